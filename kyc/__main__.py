@@ -1,0 +1,3 @@
+from kyc.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The Agents SDK loop and the models that drive it."""

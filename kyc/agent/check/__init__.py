@@ -1,0 +1,1 @@
+"""The evidence check, which a model's prose must pass before it is shown or stored."""

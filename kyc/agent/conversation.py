@@ -1,0 +1,128 @@
+"""A conversation and its evidence, saved after every step as lines of JSON that are only ever appended."""
+
+import json
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from kyc.errors import KycError
+from kyc.schemas import Subject
+from kyc.workspace import Workspace, append_line
+
+FORMAT = 1
+
+
+class Evidence(BaseModel):
+    """One tool call, as code saw it. It holds its own wording, so that it reads the same in any later release."""
+
+    number: int
+    name: str
+    arguments: dict[str, Any]
+    status: Literal["ok", "refused", "failed"]
+    result: dict[str, Any]  # {"error": …} unless ok
+    headline: str
+    details: list[str] = []
+    subjects: list[Subject] = []
+    cypher: list[str] = []
+    time: str
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def caveats(self) -> list[str]:
+        """What code flags about this item, whatever any prose says."""
+        if not self.ok:
+            return [f"{self.name} [{self.number}] gave no result: {self.headline}"]
+        cut = [f"Result [{self.number}] is partial. {self.result['coverage']}"] if self.result.get("truncated") else []
+        return [*cut, *self.result.get("warnings", [])]
+
+
+class Answer(BaseModel):
+    prose: str
+    notices: list[str] = []
+    failed: bool = False
+    awaiting: str | None = None  # the tool that a question back was about
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.prose, *self.notices]))
+
+
+@dataclass
+class Turn:
+    question: str
+    evidence: list[Evidence] = field(default_factory=list)
+    answer: Answer | None = None  # none while it runs, or if it was killed
+
+    def as_json(self) -> dict[str, Any]:
+        calls = [
+            {"name": item.name, "arguments": item.arguments, "result": item.result, "evidence": item.number}
+            for item in self.evidence
+        ]
+        return {"question": self.question, "answer": self.answer.text if self.answer else "", "tool_calls": calls}
+
+
+class Conversation:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.turns: list[Turn] = []
+        self.evidence: list[Evidence] = []
+        if path.exists():
+            self._load()
+
+    @classmethod
+    def new(cls, workspace: Workspace) -> "Conversation":
+        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}.jsonl"
+        return cls(workspace.folder("conversations") / name)
+
+    @classmethod
+    def latest(cls, workspace: Workspace) -> "Conversation":
+        saved = list(workspace.folder("conversations").glob("*.jsonl"))
+        return cls(max(saved, key=lambda path: path.stat().st_mtime_ns)) if saved else cls.new(workspace)
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    def begin(self, question: str) -> Turn:
+        self._append({"format": FORMAT, "question": question})
+        self.turns.append(Turn(question))
+        return self.turns[-1]
+
+    def add(self, item: Evidence) -> None:
+        self._append({"evidence": item.model_dump(mode="json")})
+        self._keep(item)
+
+    def end(self, answer: Answer) -> None:
+        self.turns[-1].answer = answer
+        self._append({"answer": answer.model_dump()})
+
+    def _keep(self, item: Evidence) -> None:
+        self.turns[-1].evidence.append(item)
+        self.evidence.append(item)
+
+    def _append(self, event: dict[str, Any]) -> None:
+        append_line(self.path, json.dumps(event, ensure_ascii=False))
+
+    def _load(self) -> None:
+        with self.path.open("rb") as lines:
+            for line in lines:
+                try:
+                    event = json.loads(line)
+                except ValueError:
+                    continue  # torn by a crash, so never shown
+                if event.get("format", FORMAT) > FORMAT:
+                    raise KycError("That conversation was saved by a newer kyc-agent. Upgrade to continue it.")
+                if "question" in event:
+                    self.turns.append(Turn(event["question"]))
+                elif "evidence" in event and self.turns:
+                    self._keep(Evidence(**event["evidence"]))
+                elif self.turns:
+                    self.turns[-1].answer = Answer(**event["answer"])

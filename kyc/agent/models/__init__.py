@@ -1,0 +1,1 @@
+"""The three kinds of model, each a `Model` of the same Agents SDK loop."""

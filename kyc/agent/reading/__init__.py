@@ -1,0 +1,1 @@
+"""Reading a question without a language model: which tool it asks for, and with which arguments."""

@@ -1,0 +1,175 @@
+"""From a question to a plan: tool calls, a summary, or a question back."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from kyc.agent.conversation import Turn
+from kyc.agent.reading.filling import Filler
+from kyc.agent.reading.question import MENTION, Question, asks_to_store, parse
+from kyc.agent.reading.references import find_reference
+from kyc.agent.reading.router import Router, other_intents
+from kyc.errors import ModelError, Refused
+from kyc.models.embedding import Embedder
+from kyc.text import listing
+from kyc.tools import offered_tools
+from kyc.tools.core.arguments import Refers, Slot, marks
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import AnyTool
+
+FLOOR = 0.30  # below this score, nothing is near
+MARGIN = 0.025  # a runner-up within this is as likely
+NO_SUBJECT_PENALTY = 0.08  # for a tool that needs an entity, when the question gives none
+SUMMARY_WORDS = 300
+
+REPLIES = {
+    "help": "I answer questions from the graph, such as “Which PEPs are in rings?”. /help lists every tool.",
+    "change": "I can't do that: I only read the data and add memories. Nothing was changed.",
+    "unrelated": "I have no tool for that, so nothing was searched. /help lists what I can do.",
+}
+_YES = re.compile(r"(?:y|yes|yeah|yep|ok|okay|sure|go ahead|do it|run it)(?:,? please)?\W*", re.IGNORECASE)
+_SAME_AGAIN = re.compile(rf"(?:(?:and|now|ok|what about|how about|do the|same|again|for|with)\W+)+{MENTION}\W*", re.I)
+
+
+@dataclass
+class Plan:
+    tool: str | None = None
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    reply: str | None = None  # said in place of any call
+    summary_words: int | None = None  # a summary is wanted: as the answer, or for `summary_argument`
+    summary_argument: str | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    score: float
+    example: str
+
+
+# Given the question and the near candidates, names one of them, or none if it can't tell.
+Choose = Callable[[str, list[Candidate]], str | None]
+
+
+class Reader:
+    def __init__(self, context: Context, needs_embedding: bool) -> None:
+        self._context = context
+        self._needs_embedding = needs_embedding
+        self.tools = offered_tools(context.settings)
+
+    @cached_property
+    def _router(self) -> Router:
+        try:
+            embedder = Embedder(self._context.settings, self._context.progress)
+        except ModelError as error:
+            if self._needs_embedding:
+                raise
+            self._context.progress.say(f"Tools are shortlisted by their words alone. {error}")
+            embedder = None
+        return Router({name: tool.examples for name, tool in self.tools.items()} | other_intents(), embedder)
+
+    def parse(self, text: str) -> Question:
+        return parse(text, self._context.graph)
+
+    def candidates(self, question: Question, turns: Sequence[Turn]) -> list[Candidate]:
+        """Tools and other intents, nearest first. Cypher and requests to store are told by their form."""
+        ranked = self._router.rank(question.masked)
+        if question.cypher:
+            writes = re.search(r"\b(?:create|merge|set|delete|remove|drop|insert)\b", question.cypher, re.IGNORECASE)
+            name = "write_cypher" if writes and "write_cypher" in self.tools else "read_cypher"
+            return [Candidate(name, 1, ranked[name][1])]
+        storing = asks_to_store(question.text)
+        found = []
+        for name, (score, example) in ranked.items():
+            tool = self.tools.get(name)
+            if storing != bool(tool and tool.writes == "memory") or (tool and _has_slot(tool, Slot.CYPHER)):
+                continue
+            penalty = NO_SUBJECT_PENALTY if tool and _lacks_subject(tool, question, turns) else 0
+            found.append(Candidate(name, score - penalty + storing, example))
+        return sorted(found, key=lambda candidate: -candidate.score)
+
+    def plan(self, text: str, turns: Sequence[Turn], margin: float = MARGIN, choose: Choose | None = None) -> Plan:
+        question = self.parse(text)
+        if follow_up := self._follow_up(question, turns):
+            return follow_up
+        ranked = self.candidates(question, turns)
+        if ranked[0].score < FLOOR:
+            return Plan(reply=REPLIES["unrelated"])
+        near = [candidate for candidate in ranked[:3] if candidate.score >= ranked[0].score - margin]
+        tools = [candidate for candidate in near if candidate.name in self.tools]
+        name: str | None = near[0].name
+        if name in self.tools and len(tools) > 1:
+            name = choose(text, tools) if choose else None
+        if name is None:
+            options = listing((f"/{c.name} ({self.tools[c.name].summary.rstrip('.')})" for c in tools), last="or")
+            return Plan(reply=f"I'm not sure what to run, so nothing was searched. Do you mean {options}?")
+        if name == "summary":
+            return Plan(summary_words=_words_wanted(question))
+        if name in REPLIES:
+            return Plan(reply=REPLIES[name])
+        return self._fill(self.tools[name], question, turns)
+
+    def _follow_up(self, question: Question, turns: Sequence[Turn]) -> Plan | None:
+        """An answer to our question back, or "and for CUST_2?"."""
+        if not turns:
+            return None
+        last, earlier = turns[-1], turns[:-1]
+        awaiting = self.tools.get((last.answer and last.answer.awaiting) or "")
+        if awaiting and _YES.fullmatch(question.text):
+            return self._fill(awaiting, self.parse(last.question), earlier, despite_conditions=True)
+        only_names = question.mentions and not question.wording.strip(f"{MENTION} ,.?")
+        tool = self.tools.get(last.evidence[-1].name) if last.evidence else None
+        if only_names and tool and last.evidence[-1].status == "refused":
+            awaiting = tool  # it asked which namesake was meant
+        tool = awaiting if only_names else tool if _SAME_AGAIN.fullmatch(question.wording) else None
+        if tool and (tool.writes == "nothing" or only_names) and not last.question.startswith("/"):
+            again = self.parse(last.question)
+            again.mentions = question.mentions
+            if any(marks(tool.arguments, name, Refers) for name in tool.arguments.model_fields):
+                return self._fill(tool, again, earlier)
+        return None
+
+    def _fill(self, tool: AnyTool, question: Question, turns: Sequence[Turn], despite_conditions: bool = False) -> Plan:
+        filling = Filler(tool, question, turns).fill()
+        if filling.missing:
+            return Plan(tool.name, reply=filling.missing)
+        if filling.unapplied and not despite_conditions:
+            conditions = listing((f"“{condition}”" for condition in filling.unapplied), last="or")
+            return Plan(
+                tool.name,
+                reply=f"The nearest tool is {tool.name}, but I can't apply {conditions} to it, so nothing was "
+                "searched. Shall I run it without that?",
+            )
+        try:
+            if not filling.needs_summary:
+                tool.parse(filling.calls[0])
+        except Refused as error:
+            return Plan(reply=str(error))
+        words = _words_wanted(question) if filling.needs_summary else None
+        return Plan(tool.name, filling.calls, summary_words=words, summary_argument=filling.needs_summary)
+
+
+def _has_slot(tool: AnyTool, slot: Slot) -> bool:
+    return any(slot in info.metadata for info in tool.arguments.model_fields.values())
+
+
+def _lacks_subject(tool: AnyTool, question: Question, turns: Sequence[Turn]) -> bool:
+    """Whether the tool needs an entity that the question neither names nor points at."""
+    needed = [
+        refers.labels
+        for name, info in tool.arguments.model_fields.items()
+        for refers in marks(tool.arguments, name, Refers)
+        if info.is_required()
+    ]
+    if not needed:
+        return False
+    named = sum(not mention.labels or bool(set(mention.labels) & set(needed[0])) for mention in question.mentions)
+    pointed = find_reference(question.wording.lower(), turns, needed[0], needed=False) is not None
+    return named + pointed < len(needed)
+
+
+def _words_wanted(question: Question) -> int:
+    asked = re.search(r"(\d+)[ -]?words?", question.wording)
+    return min(int(asked.group(1)), 2000) if asked else SUMMARY_WORDS

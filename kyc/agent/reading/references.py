@@ -1,0 +1,100 @@
+"""What "them", "her" and "the one with the shared address" point at, from the results so far."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kyc.agent.conversation import Turn
+from kyc.agent.lexicon import stems
+from kyc.agent.reading.question import NOUNS
+from kyc.schemas import Subject
+
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_THING = r"(?:one|customer|client|person|guy|individual|company|subject|account|transaction|payment|transfer)"
+_PLACE = rf"{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th)|last|top"
+_POINTERS = {
+    "ring": rf"\b(?:in |of |from )?(?:ring (?:#|no\.? |number )?(?P<place>\d+)|the (?P<nth>{_PLACE}) ring)\b",
+    "place": rf"\b(?:the|that) (?P<place>{_PLACE})(?: (?P<noun>{_THING})\b|(?=[?.!]|$))",
+    "described": rf"\b(?:the|that|those) (?P<noun>{_THING})s? (?:with|who|whose|that|which|sharing|having)\b[^,.;?]*"
+    r"|\bwhoever (?:shares|has)\b[^,.;?]*|\bthe (?:[\w-]+ed|pep|other) (?:one|customer|person)s?\b",
+    "several": rf"\b(?:these|those|both)\b(?: \d+)?(?: (?P<noun>{_THING})s| people)?|\bthem\b|\beach (?:one|customer)\b"
+    r"|\bfor each\b",
+    "latest": rf"\b(?:this|that|same) (?P<noun>{_THING})\b|\b(?:he|she|him|her|his|they|their)\b",
+    "weak": rf"\bthe (?P<noun>{_THING})\b|\b(?:it|its|this|that)\b",
+}
+# "Show PEPs and their rings" points at nothing earlier.
+_OWN_ANTECEDENT = re.compile(r"(?<!these )(?<!those )\b(?:customers|clients|people|peps|anyone|companies|rings)\b")
+_ANY_SHARING = {"same": "share", "common": "share", "sharer": "share", "flag": "watchlist"}
+
+
+@dataclass(frozen=True)
+class Reference:
+    subjects: list[Subject]
+    span: tuple[int, int]
+    plural: bool
+
+
+def _groups(turns: Sequence[Turn], labels: Sequence[str], focus_only: bool) -> Iterator[list[Subject]]:
+    """Each earlier turn's subjects of the wanted kind, latest turn first."""
+    for turn in reversed(turns):
+        for label in labels:
+            merged: dict[str, Subject] = {}
+            for subject in (s for item in turn.evidence for s in item.subjects):
+                if subject.label == label and (subject.in_focus or not focus_only):
+                    first = merged.setdefault(subject.id, subject.model_copy(update={"traits": []}))
+                    first.traits = [*first.traits, *subject.traits]
+            if merged:
+                yield list(merged.values())
+                break
+
+
+def latest(turns: Sequence[Turn], labels: Sequence[str]) -> list[Subject]:
+    return next(_groups(turns, labels, focus_only=True), [])
+
+
+def find_reference(wording: str, turns: Sequence[Turn], labels: Sequence[str], needed: bool) -> Reference | None:
+    """None if the wording points at nothing; a reference without subjects if it points at nothing that we have."""
+    for kind, pattern in _POINTERS.items():
+        for match in re.finditer(pattern, wording):
+            noun = NOUNS.get(match.groupdict().get("noun") or "")
+            if noun and noun not in labels:
+                continue
+            vague = kind == "weak" or (kind != "ring" and _OWN_ANTECEDENT.search(wording[: match.start()]))
+            if vague and not needed:
+                continue
+            plural = kind in ("ring", "several") or bool(re.search(r"\b(?:they|their|ones|those)\b", match.group()))
+            return Reference(_resolve(kind, match, turns, [noun] if noun else labels), match.span(), plural)
+    return None
+
+
+def _resolve(kind: str, match: re.Match[str], turns: Sequence[Turn], labels: Sequence[str]) -> list[Subject]:
+    several = next((group for group in _groups(turns, labels, focus_only=True) if len(group) > 1), [])
+    if kind == "ring":
+        trait = f"ring {_position(match['place'] or match['nth']) + 1}"
+        groups = ([s for s in group if trait in s.traits] for group in _groups(turns, labels, focus_only=False))
+        return next(filter(None, groups), [])
+    if kind == "place":
+        return several[_position(match["place"]) :][:1]
+    if kind == "described":
+        return _described(match.group(), turns, labels)
+    return (several if kind == "several" else []) or latest(turns, labels)
+
+
+def _position(place: str) -> int:
+    if place in ORDINALS:
+        return ORDINALS.index(place)
+    return {"last": -1, "top": 0}[place] if place.isalpha() else int(re.sub(r"\D", "", place)) - 1
+
+
+def _described(description: str, turns: Sequence[Turn], labels: Sequence[str]) -> list[Subject]:
+    """Those with every trait that the description names."""
+    said = {_ANY_SHARING.get(word, word) for word in stems(description)}
+    if said & {"not", "no", "doesnt", "isnt", "without"}:
+        return []
+    asked = said & {*stems("shared address device ip card phone email document employer watchlisted pep sanctioned")}
+    asked = asked or said & {"other", "counterparti", "save", "check"}
+    for focus_only in (True, False):
+        for group in _groups(turns, labels, focus_only) if asked else ():
+            if fitting := [subject for subject in group if asked <= set(stems(" ".join(subject.traits)))]:
+                return fitting
+    return []

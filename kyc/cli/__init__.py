@@ -1,0 +1,1 @@
+"""Commands, the chat screen and rendering. The only package that prints."""

@@ -1,0 +1,165 @@
+"""The chat screen."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from kyc.agent.audit import AuditLog
+from kyc.agent.conversation import Conversation
+from kyc.cli.ask import Desk
+from kyc.cli.data import wants_demo
+from kyc.cli.prompt import Prompt
+from kyc.cli.render import call_line
+from kyc.cli.replay import as_replay
+from kyc.cli.slash import find_tool, usage
+from kyc.errors import KycError, UsageError
+from kyc.schemas import Code, Table
+from kyc.text import count
+from kyc.tools import offered_tools
+from kyc.tools.core.context import Context
+from kyc.workspace import write_private
+
+LEAVING = {"/exit", "/quit", "exit", "quit"}
+
+
+class Chat:
+    """Each command's docstring is its line in /help."""
+
+    def __init__(self, context: Context, options: Namespace) -> None:
+        self._context = context
+        self._desk = Desk(context, options)
+        self._display = self._desk.display
+        self._investigator = self._desk.investigator
+        self._commands: dict[str, Callable[[str], None]] = {
+            "/help": self._help,
+            "/evidence": self._evidence,
+            "/save": self._save,
+            "/new": self._new,
+            "/good": self._good,
+            "/bad": self._bad,
+        }
+
+    @property
+    def _conversation(self) -> Conversation:
+        return self._investigator.conversation
+
+    def run(self) -> None:
+        self._greet()
+        for line in self._lines():
+            if line.lower() in LEAVING:
+                return
+            name, rest = [*line.split(maxsplit=1), "", ""][:2]
+            try:
+                if name in self._commands:
+                    self._commands[name](rest)
+                elif line:
+                    self._desk.take(line)
+            except KeyboardInterrupt:
+                self._display.line("\nCancelled. The conversation is kept.", "yellow")
+            except (KycError, OSError) as error:
+                self._display.line(f"! {error}", "red")
+            if line:
+                self._display.line("")
+
+    def _greet(self) -> None:
+        say, settings = self._context.progress.say, self._context.settings
+        say(f"kyc-agent, on {settings.neo4j_uri or f'the workspace {settings.home}'}")
+        try:
+            demo = wants_demo(self._context)
+            self._investigator.choose(before_demo=demo)
+            if demo:
+                say("The graph is empty, so your first question builds the synthetic bank (about a minute).")
+        except KycError as error:
+            say(str(error))
+        if turns := self._conversation.turns:
+            say(f"Continuing after {count(len(turns), 'turn')}. The last was: {turns[-1].question[:200]}")
+        say("Try “Show me five watchlisted customers in rings”. /help lists the commands; Ctrl-D leaves.\n")
+
+    def _lines(self) -> Iterator[str]:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            yield from (line.strip() for line in sys.stdin)
+            return
+        commands = [*self._commands, "/exit", *(f"/{name}" for name in offered_tools(self._context.settings))]
+        prompt = Prompt(self._context, commands, lambda: self._conversation)
+        while True:
+            try:
+                with suppress(KeyboardInterrupt):
+                    yield prompt.read().strip()
+            except EOFError:
+                return
+
+    def _help(self, topic: str) -> None:
+        """[TOOL]: this list, or one tool's arguments and example questions"""
+        if topic:
+            tool = find_tool(topic.lstrip("/"), self._context.settings)
+            self._display.blocks([usage(tool), tool.description, "\n".join(f"“{e}”" for e in tool.examples[:5])])
+            return
+        tools = [(f"/{name}", tool.summary) for name, tool in offered_tools(self._context.settings).items()]
+        helps = ((name, str(command.__doc__).rpartition(": ")) for name, command in self._commands.items())
+        others = [(f"{name} {arguments}", does) for name, (arguments, _, does) in helps] + [("/exit", "leave")]
+        keys = "Enter sends, Alt+Enter adds a line, Tab completes, Ctrl-R searches history, Ctrl-C cancels a turn."
+        self._display.blocks(
+            [Table(("Ask in your own words, or use", ""), tools), Table(("Command", ""), others), keys]
+        )
+
+    def _evidence(self, number: str) -> None:
+        """[N]: list the evidence, or show one item in full"""
+        items = self._conversation.evidence
+        if not items:
+            raise UsageError("There is no evidence yet: no tool has run in this conversation.")
+        if not number:
+            rows = [(item.number, call_line(item.name, item.arguments), item.status) for item in items]
+            return self._display.blocks([Table(("Item", "Call", "Status"), rows)])
+        if not (item := next((item for item in items if str(item.number) == number.strip("[]")), None)):
+            raise UsageError(f"Give an item's number, from 1 to {len(items)}.")
+        self._display.line(f"[{item.number}] {item.name}: {item.status}, at {item.time}, in {item.seconds:g} s", "bold")
+        self._display.line(f"Arguments: {json.dumps(item.arguments, ensure_ascii=False)}")
+        self._display.line(f"Coverage: {item.result.get('coverage') or 'none stated'}\n")
+        self._display.blocks([Code(statement) for statement in item.cypher])
+        self._display.line(json.dumps(item.result, ensure_ascii=False, indent=1))
+
+    def _save(self, name: str) -> None:
+        """FILE: save this conversation as a replay"""
+        path = Path(name.strip("\"'")).expanduser()
+        if not name or not self._conversation.turns:
+            raise UsageError("Ask something, then name a file, as in /save case.yaml.")
+        if path.exists():
+            raise UsageError(f"{path} exists already. Choose another name.")
+        write_private(path, as_replay(self._conversation.turns, path))
+        self._display.line(f"Saved. Run it with `kyc replay {path}`.")
+
+    def _new(self, _: str) -> None:
+        """start a new conversation"""
+        self._desk.start_anew()
+        self._display.line("This is a new conversation.")
+
+    def _good(self, reason: str) -> None:
+        """mark the last answer as good"""
+        self._feedback("good", reason)
+
+    def _bad(self, reason: str) -> None:
+        """REASON: mark the last answer as bad"""
+        if not reason:
+            raise UsageError("Say what was wrong, as in /bad wrong customer.")
+        self._feedback("bad", reason)
+
+    def _feedback(self, verdict: str, reason: str) -> None:
+        if not self._conversation.turns:
+            raise UsageError("There is no answer to mark yet.")
+        log = AuditLog(self._context.workspace, self._context.settings)
+        log.append(
+            "feedback",
+            conversation=self._conversation.id,
+            turn=len(self._conversation.turns),
+            verdict=verdict,
+            reason=reason,
+        )
+        self._display.line("Noted in the audit log.")
+
+
+def chat(context: Context, options: Namespace) -> int:
+    Chat(context, options).run()
+    return 0

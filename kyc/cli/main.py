@@ -1,0 +1,121 @@
+"""The `kyc` command. Each subcommand's module is imported only when it runs, so that short commands start fast."""
+
+import argparse
+import importlib
+import os
+import sys
+from typing import NoReturn
+
+from kyc.errors import KycError, UsageError, first_line
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    # With no defaults, these can stand before or after the subcommand.
+    common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    common.add_argument("--home", metavar="FOLDER", help="the workspace")
+    common.add_argument("--model", help="builtin, ollama:NAME or openai:NAME")
+    common.add_argument("--allow-writes", action="store_true", help="offer write_cypher; each statement needs a yes")
+    common.add_argument("--debug", action="store_true", help="show tracebacks")
+    resumable = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    resumable.add_argument(
+        "-c", "--continue", dest="resume", action="store_true", help="continue the last conversation"
+    )
+
+    parser = _Parser(
+        prog="kyc",
+        description="Investigate a graph of customers, accounts and payments. With no command, chat.",
+        parents=[common, resumable],
+    )
+    parser.add_argument("--version", action="store_true", help="show the version")
+    parser.set_defaults(run="chat:chat")
+    commands = parser.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, run: str, help: str, *more: _Parser) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=help, description=help, parents=[common, *more])
+        added.set_defaults(run=run)
+        return added
+
+    ask = command("ask", "ask:ask", "answer one question", resumable)
+    ask.add_argument("question", nargs="+")
+    ask.add_argument("--json", action="store_true", help="print the answer and the tool calls as JSON")
+
+    replay = command("replay", "replay:replay", "run a scripted investigation", resumable)
+    replay.add_argument("file", help="one question a line, or YAML with expectations")
+    replay.add_argument("--json", action="store_true", help="print one line of JSON a turn")
+
+    tool = command("tool", "tool:tool", "list the tools, or run one and print its result as JSON")
+    tool.add_argument("name", nargs="?")
+    tool.add_argument("arguments", nargs="?", default="{}", help="a JSON object, or - for one a line on standard input")
+
+    generate = command("generate", "data:generate", "build the synthetic bank")
+    generate.add_argument("--customers", type=int, metavar="N", help="8000 by default")
+    generate.add_argument("--seed", type=int, metavar="S", help="42 by default")
+    generate.add_argument("--truth", metavar="FILE", help="write what was planted here, as JSON")
+    generate.add_argument("--force", action="store_true", help="also replace memories, cases and imported data")
+
+    load = command("import", "data:import_files", "load your own data")
+    load.add_argument("kind", choices=["transactions"])
+    load.add_argument("files", nargs="+", metavar="FILE")
+
+    database = command("db", "database:database", "control the workspace's Neo4j server")
+    database.add_argument("action", choices=["start", "stop", "status"])
+
+    command("doctor", "doctor:doctor", "check the database, MCP and the models")
+
+    serve = command("mcp", "mcp_server:serve", "serve the tools to an MCP client, over stdio")
+    serve.add_argument("--allow-memory", action="store_true", help="also offer the tools that add memories")
+
+    audit = command("audit", "audit:audit", "read, verify or export the audit log")
+    audit.add_argument("action", choices=["show", "verify", "export"])
+    audit.add_argument("--last", type=int, metavar="N", help="only the last N entries (show: 20)")
+    audit.add_argument("--head", metavar="HASH", help="verify: a head noted earlier, which must still be in the log")
+    audit.add_argument("--bad", action="store_true", help="export: the turns marked /bad, as replays")
+    audit.add_argument("--output", metavar="FILE", help="export: write here instead of to standard output")
+    return parser
+
+
+def run(argv: list[str]) -> int:
+    debug = "--debug" in argv
+    try:
+        options = build_parser().parse_args(argv)
+        if options.version:
+            from importlib.metadata import version
+
+            print(f"kyc-agent {version('kyc-agent')}")
+            return 0
+        from kyc.cli.terminal import open_context
+
+        with open_context(options) as context:
+            debug = context.settings.debug
+            module, _, function = options.run.partition(":")
+            return int(getattr(importlib.import_module(f"kyc.cli.{module}"), function)(context, options))
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # such as `kyc tool | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if debug:
+            raise
+        from kyc.cli.terminal import printable
+
+        print(printable(_explain(error)), file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, KycError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"Can't use {error.filename or 'the disk'}: {error.strerror}."
+    return f"kyc broke: {first_line(repr(error))}. Run it again with --debug, and report what that shows."
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))

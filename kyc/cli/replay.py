@@ -1,0 +1,110 @@
+"""`kyc replay`: a scripted investigation, with what each turn is expected to do."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from kyc.agent.conversation import Turn
+from kyc.cli.ask import Desk, failed
+from kyc.cli.terminal import print_json
+from kyc.errors import Refused, UsageError, first_line
+from kyc.text import count, listing
+from kyc.tools.core.arguments import Many
+from kyc.tools.core.context import Context
+
+MAX_BYTES = 5_000_000
+YAML_SUFFIXES = (".yaml", ".yml")
+
+
+class Expectation(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    tools: Many[str] | None = None  # each must run and succeed; an empty list means that none may run
+    arguments: dict[str, Any] = {}  # some call must have been given all of these
+    result: dict[str, Any] = {}  # some call's result must hold all of these
+    contains: Many[str] = []  # in the answer
+    excludes: Many[str] = []
+
+    def misses(self, turn: Turn) -> Iterator[str]:
+        ran = [item.name for item in turn.evidence if item.ok]
+        answer = turn.answer.text.casefold() if turn.answer else ""
+        if self.tools is not None and (set(self.tools) - set(ran) or (turn.evidence and not self.tools)):
+            yield f"expected {listing(self.tools) or 'no tool'} to run, but {listing(ran) or 'none'} did"
+        for part, wanted in (("arguments", self.arguments), ("result", self.result)):
+            if wanted and not any(wanted.items() <= getattr(item, part).items() for item in turn.evidence):
+                yield f"no call's {part} held {wanted}"
+        yield from (f"the answer lacks {text!r}" for text in self.contains if text.casefold() not in answer)
+        yield from (f"the answer holds {text!r}" for text in self.excludes if text.casefold() in answer)
+
+
+class Step(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    question: str
+    expect: Expectation = Expectation()
+    note: str | None = None
+    new_conversation: bool = False
+
+
+def read_replay(path: Path) -> list[Step]:
+    if path.stat().st_size > MAX_BYTES:
+        raise Refused(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB for a replay.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if path.suffix.lower() in YAML_SUFFIXES:
+            entries = yaml.safe_load(text) or []
+        else:
+            entries = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+        if not isinstance(entries, list) or not entries:
+            raise UsageError(f"{path} holds no list of questions. See docs/replays.md for the format.")
+        return [Step(question=entry) if isinstance(entry, str) else Step.model_validate(entry) for entry in entries]
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid YAML: {first_line(' '.join(str(error).split()))}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UsageError(
+            f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}. See docs/replays.md."
+        ) from None
+
+
+def as_yaml(steps: Sequence[Step]) -> str:
+    return yaml.safe_dump(
+        [step.model_dump(exclude_defaults=True) for step in steps], sort_keys=False, allow_unicode=True
+    )
+
+
+def as_replay(turns: Sequence[Turn], path: Path) -> str:
+    if path.suffix.lower() not in YAML_SUFFIXES:
+        return "".join(f"{' '.join(turn.question.split())}\n" for turn in turns)
+    ran = ([*dict.fromkeys(item.name for item in turn.evidence if item.ok)] for turn in turns)
+    return as_yaml(
+        [
+            Step(question=t.question, expect=Expectation(tools=tools or None))
+            for t, tools in zip(turns, ran, strict=True)
+        ]
+    )
+
+
+def replay(context: Context, options: Namespace) -> int:
+    steps = read_replay(Path(options.file))
+    desk, missed = Desk(context, options), 0
+    for number, step in enumerate(steps, 1):
+        if step.new_conversation:
+            desk.start_anew()
+        desk.display.line(f"\nkyc> {step.question}", "bold cyan")
+        turn = desk.take(step.question.strip())
+        misses = list(step.expect.misses(turn))
+        if options.json:
+            print_json(turn.as_json() | {"misses": misses})
+        for miss in misses:
+            context.progress.say(f"Turn {number} missed: {miss}.")
+        missed += bool(misses) or failed(turn)
+    if missed:
+        context.progress.say(f"{missed} of {count(len(steps), 'turn')} missed or failed.")
+    return int(missed > 0)

@@ -1,0 +1,83 @@
+"""The terminal: safe text, progress on standard error, and questions that need a yes."""
+
+import argparse
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from kyc.progress import Progress
+from kyc.settings import load_settings
+from kyc.tools.core.context import Context
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# Control characters drive the terminal, and direction marks reorder what stands beside them.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with anything that a terminal would obey spelled out instead."""
+    return _UNSAFE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+
+
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    plain = {"color_system": None} if os.environ.get("NO_COLOR") else {}
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, **plain)  # type: ignore[arg-type]
+
+
+def print_json(value: Any, indent: int | None = None) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    print(_UNSAFE.sub(lambda match: f"\\u{ord(match.group()):04x}", text), flush=True)
+
+
+def is_lively() -> bool:
+    return sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+
+
+class TerminalProgress(Progress):
+    def say(self, text: str) -> None:
+        print(printable(text), file=sys.stderr, flush=True)
+
+    @contextmanager
+    def task(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        if is_lively():
+            from rich import progress
+
+            columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+            more = progress.TaskProgressColumn(), progress.TimeElapsedColumn()
+            with progress.Progress(*columns, *more, console=console(stderr=True), transient=True) as bar:
+                task = bar.add_task(printable(label), total=total)
+                yield lambda done: bar.advance(task, done)
+            return
+        self.say(f"{label}…")
+        so_far = 0
+
+        def advance(done: int) -> None:
+            nonlocal so_far
+            before, so_far = so_far, so_far + done
+            if total and before * 4 // total < so_far * 4 // total < 4:
+                self.say(f"  {so_far * 100 // total}%")
+
+        yield advance
+
+
+def confirm(question: str) -> bool:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def open_context(options: argparse.Namespace) -> closing[Context]:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    flags = {name: getattr(options, name, None) for name in ("home", "model", "allow_writes", "debug")}
+    return closing(Context(load_settings(**flags), TerminalProgress(), confirm))

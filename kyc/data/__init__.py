@@ -1,0 +1,1 @@
+"""The synthetic bank, the importers and the bulk loader that they share."""

@@ -1,0 +1,152 @@
+"""`kyc generate`: build the synthetic bank and load it in place of the last one."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from decimal import Decimal
+from operator import attrgetter
+from typing import Any
+
+from kyc.data.loader import Loader, TransactionRecord, loading
+from kyc.data.replace import check_replaceable, clear
+from kyc.data.synthetic.bank import MONTH_STARTS, YEAR_START, Bank, Party
+from kyc.data.synthetic.everyday import Everyday
+from kyc.data.synthetic.people import People
+from kyc.data.synthetic.plants import Planter
+from kyc.errors import UsageError
+from kyc.graph.connection import Graph, Row
+from kyc.graph.state import update_state
+from kyc.graph.vocabulary import GENERATED, IDENTIFIERS
+from kyc.progress import Progress
+
+DEFAULT_CUSTOMERS = 8000
+DEFAULT_SEED = 42
+MIN_CUSTOMERS = 20  # fewer can't hold the longest ring
+MAX_CUSTOMERS = 200_000  # the bank is built in memory
+
+_by_id = attrgetter("id")
+Links = dict[tuple[str, str, str], list[tuple[str, str, Row]]]
+
+
+def build_bank(customers: int, seed: int) -> Bank:
+    if not MIN_CUSTOMERS <= customers <= MAX_CUSTOMERS:
+        raise UsageError(f"--customers must be between {MIN_CUSTOMERS} and {MAX_CUSTOMERS:,}.")
+    bank = Bank(customers, seed)
+    people = People(bank)
+    people.populate()
+    Everyday(bank, people).live()
+    Planter(bank, people).plant()
+    bank.assign_ids()
+    return bank
+
+
+def generate(graph: Graph, progress: Progress, customers: int, seed: int, force: bool = False) -> Bank:
+    check_replaceable(graph, force)
+    with progress.task("Inventing a bank"):
+        bank = build_bank(customers, seed)
+        nodes, links = _nodes(bank), _links(bank)
+    check_replaceable(graph, force, nodes | {"Transaction": ({"id": payment.id} for payment in bank.payments)})
+    node_count = sum(map(len, nodes.values())) + len(bank.payments)
+    with loading(graph, GENERATED, "generated"):
+        update_state(graph, seed=seed, customers=customers, unfinished=[GENERATED], edited=False)
+        clear(graph, progress)
+        with progress.task("Loading the graph", node_count + sum(map(len, links.values()))) as advance:
+            loader = Loader(graph, GENERATED, advance)
+            for labels, rows in nodes.items():
+                loader.nodes(labels, rows)
+            for (start, kind, end), pairs in links.items():
+                loader.links(start, kind, end, sorted(pairs, key=lambda pair: pair[:2]))
+            loader.transactions(_transactions(bank))
+        update_state(graph, generated_nodes=node_count)
+    return bank
+
+
+def truth(bank: Bank) -> list[dict[str, Any]]:
+    """What was planted. It goes to a file on request, and never into the graph."""
+    entries = []
+    for plant in bank.plants:
+        accounts = {account for payment in plant.payments for account in (payment.source, payment.target) if account}
+        parties = {*plant.parties, *(account.owner for account in accounts if account.owner)}
+        entries.append(
+            {
+                "kind": plant.kind,
+                "innocent": plant.twin is not None,
+                "twin": plant.twin,
+                "customer_ids": sorted(party.id for party in parties),
+                "account_ids": sorted(account.id for account in accounts),
+                "transaction_ids": [payment.id for payment in sorted(plant.payments, key=attrgetter("number"))],
+            }
+        )
+    return entries
+
+
+def _labels(party: Party) -> str:
+    return "Customer" if party.kind == "person" else "Customer:Company" if party.banks_here else "Company"
+
+
+def _nodes(bank: Bank) -> dict[str, list[Row]]:
+    """In id order, so that the order of storage gives nothing away either."""
+    nodes: dict[str, list[Row]] = {}
+    for party in sorted(bank.parties, key=_by_id):
+        row: Row = {name: getattr(party, name) for name in ("id", "name", "kind", "country", "industry")}
+        if party.banks_here:
+            born = party.birth_date and party.birth_date.isoformat()
+            row |= {"birth_date": born, "is_pep": party.is_pep, "on_watchlist": party.on_watchlist, "sanctioned": False}
+        nodes.setdefault(_labels(party), []).append(row)
+    nodes["Account"] = [
+        {
+            "id": a.id,
+            "currency": a.currency,
+            "kind": a.kind,
+            "name": a.name,
+            "opened_on": a.opened_on and str(a.opened_on),
+        }
+        for a in sorted(bank.accounts, key=_by_id)
+    ]
+    for identifier in sorted(bank.identifiers(), key=_by_id):
+        nodes.setdefault(IDENTIFIERS[identifier.kind].label, []).append({"id": identifier.id, **identifier.properties})
+    months = [str(YEAR_START.date() + timedelta(days=first)) for first in MONTH_STARTS]
+    nodes["Rate"] = [
+        {"id": f"{currency} {month}", "currency": currency, "date": month, "rate": rate, "rate_exact": str(rate)}
+        for currency, rates in bank.rates.items()
+        for month, rate in zip(months, rates, strict=True)
+        if currency != "USD"
+    ]
+    return nodes
+
+
+def _links(bank: Bank) -> Links:
+    links: Links = {}
+
+    def link(start: str, kind: str, end: str, start_id: str, end_id: str, **properties: Any) -> None:
+        links.setdefault((start, kind, end), []).append((start_id, end_id, properties))
+
+    for party in bank.parties:
+        for account in party.accounts:
+            link("Customer", "OWNS", "Account", party.id, account.id)
+        for identifier in party.identifiers:
+            label, relationship = IDENTIFIERS[identifier.kind]
+            link("Customer", relationship, label, party.id, identifier.id)
+        if party.employer:
+            link("Customer", "EMPLOYED_BY", "Company", party.id, party.employer.id)
+        for owner, share, control in party.owners:
+            label = "Customer" if owner.banks_here else "Company"
+            link(label, "HAS_STAKE_IN", "Company", owner.id, party.id, share=float(share), control=control)
+    for device in bank.identifiers():
+        for ip in device.ips:
+            link("Device", "ASSOCIATED_WITH", "IP_Address", device.id, ip.id)
+    return links
+
+
+def _transactions(bank: Bank) -> Iterator[TransactionRecord]:
+    for p in bank.payments:
+        yield TransactionRecord(
+            id=p.id,
+            source=p.source.id if p.source else None,
+            target=p.target.id if p.target else None,
+            timestamp=YEAR_START + timedelta(seconds=p.time),
+            amount=Decimal(p.cents).scaleb(-2),
+            currency=p.currency,
+            channel=p.channel,
+            reference=p.reference,
+            more={"branch": p.branch} if p.branch else {},
+        )

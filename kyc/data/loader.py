@@ -1,0 +1,102 @@
+"""The one bulk loader, for generated and imported data alike."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from kyc.graph.connection import Graph, Row
+from kyc.graph.state import prepare, read_state, update_state
+from kyc.money import plain
+from kyc.text import name_key
+
+T = TypeVar("T")
+BATCH = 5000
+
+# Both accounts are found before anything is created, so that Neo4j needn't hold the batch between clauses.
+CREATE_TRANSACTIONS = """
+UNWIND $rows AS row
+OPTIONAL MATCH (source:Account {id: row[1]})
+OPTIONAL MATCH (target:Account {id: row[2]})
+CREATE (t:Transaction {id: row[0], timestamp: datetime(row[3]), amount: toFloat(row[4]), amount_exact: row[4],
+                       currency: row[5], channel: row[6], reference: row[7], kyc_source: $source})
+SET t += row[8]
+FOREACH (_ IN CASE WHEN source IS NULL THEN [] ELSE [1] END | CREATE (source)-[:FROM]->(t))
+FOREACH (_ IN CASE WHEN target IS NULL THEN [] ELSE [1] END | CREATE (t)-[:TO]->(target))
+"""
+
+
+class TransactionRecord(NamedTuple):
+    id: str
+    source: str | None  # none for cash paid in
+    target: str | None
+    timestamp: datetime
+    amount: Decimal
+    currency: str
+    channel: str | None
+    reference: str | None
+    more: dict[str, Any]
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+class Loader:
+    """Labels and relationship types come from our own vocabulary; users' values travel as parameters."""
+
+    def __init__(self, graph: Graph, source: str, advance: Callable[[int], None]) -> None:
+        self._graph = graph
+        self._source = source
+        self._advance = advance
+
+    def nodes(self, labels: str, rows: Iterable[Row]) -> None:
+        """Create nodes, or add properties to those that exist. `labels` is such as "Customer:Company"."""
+        first = labels.partition(":")[0]
+        named = first in ("Customer", "Company")
+        self._send(
+            f"UNWIND $rows AS row MERGE (n:{first} {{id: row.id}}) ON CREATE SET n.kyc_source = $source "
+            f"SET n:{labels}, n += row",
+            (row | {"kyc_name": name_key(row["name"])} if named and "name" in row else row for row in rows),
+        )
+
+    def links(self, start: str, kind: str, end: str, rows: Iterable[tuple[str, str, Row]]) -> None:
+        self._send(
+            f"UNWIND $rows AS row MATCH (a:{start} {{id: row[0]}}) MATCH (b:{end} {{id: row[1]}}) "
+            f"MERGE (a)-[r:{kind}]->(b) SET r += row[2]",
+            rows,
+        )
+
+    def transactions(self, records: Iterable[TransactionRecord]) -> None:
+        """Create transactions that don't exist yet, between accounts that do."""
+        rows = ((*r[:3], r.timestamp.isoformat(), plain(r.amount), *r[5:]) for r in records)
+        self._send(CREATE_TRANSACTIONS, rows)
+
+    def _send(self, query: str, rows: Iterable[Any]) -> None:
+        """Python prepares the next batch while Neo4j writes the last. One writer, so hubs can't deadlock."""
+
+        def write(batch: list[Any]) -> None:
+            self._graph.write(query, rows=batch, source=self._source)
+            self._advance(len(batch))
+
+        with ThreadPoolExecutor(1) as writer:
+            pending: Future[None] | None = None
+            for batch in batches(rows):
+                if pending:
+                    pending.result()
+                pending = writer.submit(write, batch)
+            if pending:
+                pending.result()
+
+
+@contextmanager
+def loading(graph: Graph, source: str, contents: str) -> Iterator[None]:
+    """Mark the graph as incomplete until the block ends well, so that a killed load is noticed."""
+    update_state(graph, contents=contents, unfinished=sorted({*prepare(graph).unfinished, source}))
+    yield
+    update_state(graph, unfinished=[name for name in read_state(graph).unfinished if name != source])

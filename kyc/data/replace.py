@@ -1,0 +1,74 @@
+"""Emptying a graph before it is regenerated, without touching what the product didn't make."""
+
+from collections.abc import Iterable, Mapping
+
+from kyc.data.loader import batches
+from kyc.errors import Refused
+from kyc.graph.connection import Graph, Row
+from kyc.graph.state import read_state
+from kyc.graph.vocabulary import DATA_LABELS, DATA_RELATIONSHIPS, MEMORY_LINKS, WORK_LABELS
+from kyc.progress import Progress
+from kyc.text import count
+
+DELETE_BATCH = 10_000
+
+# Deleting a node takes its relationships with it, so one that someone else attached to ours forbids the whole job.
+FOREIGN_LINK = """
+MATCH (a)-[r]->(b)
+WHERE (a.kyc_source IS NULL) <> (b.kyc_source IS NULL) AND NOT (a.kyc_source IS NOT NULL AND a:Memory|Case)
+   OR a.kyc_source IS NOT NULL AND NOT type(r) IN $ours
+RETURN type(r) AS type, coalesce(a.id, b.id) AS near LIMIT 1
+"""
+
+
+def check_replaceable(graph: Graph, force: bool, incoming: Mapping[str, Iterable[Row]] | None = None) -> None:
+    """Raise unless the graph may be regenerated. Called again with the new nodes, to see whether their ids are free."""
+    state = read_state(graph)
+    if state.empty:
+        return
+    foreign = [label for label in DATA_LABELS if _count(graph, label, ours=False)]
+    if incoming is not None:
+        for labels, rows in incoming.items():
+            for label in set(labels.split(":")) & set(foreign):
+                _check_ids_are_free(graph, label, rows)
+        return
+    work = sum(_count(graph, label, ours=True) for label in WORK_LABELS)
+    held = [count(work, "memory or case", "memories or cases")] if work else []
+    held += ["imported data"] if state.contents == "imported" else []
+    held += [f"{foreign[0]} nodes that kyc didn't make"] if foreign else []
+    if held and not force:
+        raise Refused(
+            f"This graph holds {' and '.join(held)}, and after regenerating the same ids would mean other people. "
+            "Use another workspace (--home FOLDER), or --force to replace all that kyc put here."
+        )
+    if links := graph.read(FOREIGN_LINK, ours=[*DATA_RELATIONSHIPS, *MEMORY_LINKS.values()]):
+        raise Refused(
+            f"Regenerating would delete a {links[0]['type']} relationship at {links[0]['near']} that kyc didn't make. "
+            "Remove such links yourself, or use another database."
+        )
+
+
+def _count(graph: Graph, label: str, ours: bool) -> int:
+    query = f"MATCH (n:{label}) WHERE (n.kyc_source IS NOT NULL) = $ours RETURN count(n) AS n"
+    return int(graph.read(query, ours=ours)[0]["n"])
+
+
+def _check_ids_are_free(graph: Graph, label: str, rows: Iterable[Row]) -> None:
+    query = f"MATCH (n:{label}) WHERE n.id IN $ids AND n.kyc_source IS NULL RETURN n.id AS id LIMIT 1"
+    for ids in batches((row["id"] for row in rows), 50_000):
+        if taken := graph.read(query, ids=ids):
+            raise Refused(f"The graph has a {label} {taken[0]['id']} that kyc didn't make. Use another database.")
+
+
+def clear(graph: Graph, progress: Progress) -> None:
+    # Transactions go before accounts, so that no single deletion drags a hub's relationships along.
+    labels = (*WORK_LABELS, "Transaction", *(label for label in DATA_LABELS if label != "Transaction"))
+    if counts := {label: number for label in labels if (number := _count(graph, label, ours=True))}:
+        with progress.task("Clearing the last graph", sum(counts.values())) as advance:
+            for label in counts:
+                query = (
+                    f"MATCH (n:{label}) WHERE n.kyc_source IS NOT NULL "
+                    "WITH n LIMIT $batch DETACH DELETE n RETURN count(*) AS n"
+                )
+                while deleted := graph.write(query, batch=DELETE_BATCH)[0]["n"]:
+                    advance(deleted)

@@ -1,0 +1,1 @@
+"""Neo4j: the driver, the local server, the stored format and the MCP client."""

@@ -1,0 +1,92 @@
+"""What the graph holds and in which format, recorded in the graph so that a team sees the same."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from kyc.errors import DatabaseError
+from kyc.graph.connection import Graph
+from kyc.graph.vocabulary import DATA_LABELS
+
+# Step N takes a graph from format N-1 to N. Released steps never change, and each can safely run twice.
+MIGRATIONS: list[list[str]] = [
+    [
+        *(
+            f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+            for label in ("KycState", *DATA_LABELS, "Memory")
+        ),
+        "CREATE INDEX kyc_transaction_time IF NOT EXISTS FOR (t:Transaction) ON (t.timestamp)",
+        "CREATE INDEX kyc_rate_currency IF NOT EXISTS FOR (r:Rate) ON (r.currency)",
+        "CREATE INDEX kyc_customer_name IF NOT EXISTS FOR (c:Customer) ON (c.kyc_name)",
+        "CREATE INDEX kyc_company_name IF NOT EXISTS FOR (c:Company) ON (c.kyc_name)",
+        "CREATE FULLTEXT INDEX kyc_names IF NOT EXISTS FOR (n:Customer|Company) ON EACH [n.kyc_name]"
+        " OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}",
+    ],
+]
+
+READ_STATE = """
+OPTIONAL MATCH (s:KycState {id: 'state'})
+RETURN properties(s) AS state,
+       COUNT { () } - COUNT { (:KycState) } AS nodes,
+       COUNT { (:Memory) } + COUNT { (:Case) } AS work
+"""
+
+WRITE_STATE = """
+MERGE (s:KycState {id: 'state'})
+SET s += $changes, s.revision = randomUUID()
+"""
+
+
+class State(BaseModel):
+    format: int = 0
+    revision: str = ""  # changes whenever the product changes the data
+    contents: Literal["generated", "imported"] | None = None
+    unfinished: list[str] = []  # loads that began and haven't ended, by source
+    seed: int | None = None
+    customers: int | None = None
+    generated_nodes: int = 0
+    edited: bool = False  # by `write_cypher`
+    nodes: int = 0
+    work: int = 0  # memories and cases
+
+    @property
+    def empty(self) -> bool:
+        return self.nodes == 0
+
+    @property
+    def half_generated(self) -> bool:
+        return self.contents == "generated" and bool(self.unfinished)
+
+    @property
+    def only_generated(self) -> bool:
+        """Whether the data is all synthetic, and so safe to send to a model that nobody chose."""
+        return self.contents == "generated" and not self.edited and self.nodes - self.work == self.generated_nodes
+
+
+def read_state(graph: Graph) -> State:
+    """The graph's state. A graph of ours in an older format is migrated; someone else's is left untouched."""
+    with graph.recording():  # bookkeeping is no part of a tool's evidence
+        row = graph.read(READ_STATE)[0]
+        state = State(**(row["state"] or {}), nodes=row["nodes"], work=row["work"])
+        if state.format > len(MIGRATIONS):
+            raise DatabaseError("This graph was written by a newer kyc-agent. Upgrade to open it.")
+        return _migrate(graph, state) if state.format else state
+
+
+def prepare(graph: Graph) -> State:
+    """Make the graph ready for the product to write to."""
+    with graph.recording():
+        return _migrate(graph, read_state(graph))
+
+
+def update_state(graph: Graph, **changes: Any) -> None:
+    graph.write(WRITE_STATE, changes=changes)
+
+
+def _migrate(graph: Graph, state: State) -> State:
+    for number, statements in enumerate(MIGRATIONS[state.format :], state.format + 1):
+        for statement in statements:
+            graph.write(statement)
+        graph.write("CALL db.awaitIndexes(600)")
+        update_state(graph, format=number)
+    return state.model_copy(update={"format": len(MIGRATIONS)})

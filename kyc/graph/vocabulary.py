@@ -1,0 +1,41 @@
+"""The labels and relationships of the data. Only these names are ever spliced into Cypher."""
+
+from typing import NamedTuple
+
+
+class IdentifierKind(NamedTuple):
+    label: str
+    relationship: str
+
+
+IDENTIFIERS = {
+    "address": IdentifierKind("Address", "LIVES_AT"),
+    "device": IdentifierKind("Device", "USES_DEVICE"),
+    "ip": IdentifierKind("IP_Address", "USES_IP"),
+    "card": IdentifierKind("Payment_Method", "HAS_METHOD"),
+    "phone": IdentifierKind("Phone", "HAS_PHONE"),
+    "email": IdentifierKind("Email", "HAS_EMAIL"),
+    "document": IdentifierKind("Document", "HAS_DOCUMENT"),
+}
+
+# A company that banks here carries two labels, and goes by the one listed first.
+ENTITY_LABELS = ("Customer", "Company", "Account", "Transaction", *(kind.label for kind in IDENTIFIERS.values()))
+DATA_LABELS = (*ENTITY_LABELS, "Rate")
+DATA_RELATIONSHIPS = (
+    *("OWNS", "FROM", "TO", "EMPLOYED_BY", "HAS_STAKE_IN", "ASSOCIATED_WITH"),
+    *(kind.relationship for kind in IDENTIFIERS.values()),
+)
+# What analysts add. Regenerating would leave it pointing at other people.
+WORK_LABELS = ("Memory", "Case")
+MEMORY_LINKS = {"Customer": "FOR_CUSTOMER", "Account": "FOR_ACCOUNT", "Transaction": "FOR_TRANSACTION"}
+
+GENERATED = "generated"  # `kyc_source` on every node of the synthetic bank; imports put their file's name there
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a label, relationship or property is the product's own and no part of the data."""
+    return name.lower().startswith("kyc")
+
+
+def main_label(labels: list[str]) -> str:
+    return next((label for label in ENTITY_LABELS if label in labels), labels[0] if labels else "Node")

@@ -1,0 +1,35 @@
+"""Exact amounts, and the dated rates without which two currencies are never compared."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from decimal import Decimal
+
+NO_CURRENCY = "XXX"  # ISO 4217's code for it; graphs that others built may have none
+
+
+def plain(amount: Decimal) -> str:
+    """The stored exact form: no exponent, and the same text for 1.5 and 1.50."""
+    text = f"{amount:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def money(amount: Decimal, currency: str) -> str:
+    """ "12,480.50 USD". Places beyond two are kept, never rounded away."""
+    places = len(plain(amount).partition(".")[2])
+    return f"{amount:,.{max(places, 2)}f}" + ("" if currency == NO_CURRENCY else f" {currency}")
+
+
+class RateHistory:
+    """US dollars per unit of one currency. A rate holds from its time until the next one's."""
+
+    def __init__(self, rates: Iterable[tuple[int, Decimal]]) -> None:
+        ordered = sorted(rates)
+        self._times = [time for time, _ in ordered]
+        self._exact: list[Decimal | None] = [None, *(rate for _, rate in ordered)]
+        self._fast: list[float | None] = [None, *(float(rate) for _, rate in ordered)]
+
+    def exact(self, time: int) -> Decimal | None:
+        return self._exact[bisect_right(self._times, time)]
+
+    def at(self, time: int) -> float | None:
+        return self._fast[bisect_right(self._times, time)]

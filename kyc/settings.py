@@ -1,0 +1,101 @@
+"""Settings: a flag wins over the environment, which wins over `.env` in the current folder."""
+
+import getpass
+import os
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from platformdirs import user_cache_path, user_data_path
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from kyc.errors import UsageError
+
+_JAVA_SIZE = r"^[1-9]\d*[mMgG]$"
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user id may have no name
+        return "analyst"
+
+
+class Settings(BaseModel):
+    """Each field is read from its name in capitals, with `KYC_` before it unless another product owns the name."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    home: Path = Field(default_factory=lambda: user_data_path("kyc-agent", False) / "default")
+    cache: Path = Field(default_factory=lambda: user_cache_path("kyc-agent", False))
+    user: str = Field(default_factory=_login_name)
+    debug: bool = False
+    allow_writes: bool = False
+
+    neo4j_uri: str | None = None
+    neo4j_username: str = "neo4j"
+    neo4j_password: SecretStr = SecretStr("")
+    neo4j_database: str | None = None
+    db_heap: str = Field("1g", pattern=_JAVA_SIZE)
+    db_page_cache: str = Field("512m", pattern=_JAVA_SIZE)
+    maven_mirror: str | None = None
+
+    mcp_server: Literal["neo4j-mcp-server", "mcp-neo4j-cypher"] = "neo4j-mcp-server"
+    query_seconds: float = Field(30, gt=0)
+    max_rows: int = Field(1000, ge=1, le=100_000)
+
+    model: str | None = None
+    model_seconds: float = Field(300, gt=0)
+    context_tokens: int | None = Field(None, ge=2048)
+    cypher_model: str = "ed-neo4j/t2c-gemma3-4b-it-q8_0-35k"
+    embedding_folder: Path | None = None
+    ollama_host: str = "127.0.0.1:11434"
+    openai_api_key: SecretStr | None = None
+    openai_base_url: str | None = None
+
+    currency: str = Field("USD", pattern=r"^[A-Z]{3}$")
+    timezone: str = "UTC"
+
+    @field_validator("home", "cache", "embedding_folder")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @field_validator("model")
+    @classmethod
+    def _known_kind(cls, model: str | None) -> str | None:
+        kind, _, name = (model or "").partition(":")
+        if model not in (None, "builtin") and not (kind in ("openai", "ollama") and name):
+            raise ValueError("use builtin, ollama:NAME or openai:NAME")
+        return model
+
+    @field_validator("neo4j_uri")
+    @classmethod
+    def _no_login_in_uri(cls, uri: str | None) -> str | None:
+        if uri and urlsplit(uri).username:
+            raise ValueError("put the login in NEO4J_USERNAME and NEO4J_PASSWORD, not in the address")
+        return uri
+
+
+def variable(field: str) -> str:
+    """The environment variable behind a setting."""
+    return field.upper() if field.startswith(("neo4j_", "ollama_", "openai_")) else f"KYC_{field.upper()}"
+
+
+def load_settings(**flags: Any) -> Settings:
+    try:
+        # No interpolation: a password may hold a dollar sign.
+        environment = {**dotenv_values(".env", encoding="utf-8-sig", interpolate=False), **os.environ}
+    except UnicodeDecodeError:
+        raise UsageError("The file .env is not UTF-8 text. Save it as UTF-8.") from None
+    # Writes are opened by the flag alone, never by a variable left over in a shell.
+    fields = Settings.model_fields.keys() - {"allow_writes"}
+    values = {name: environment[variable(name)] for name in fields if environment.get(variable(name))}
+    try:
+        return Settings.model_validate(values | {name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        source = f"--{name}" if flags.get(name) else variable(name)
+        raise UsageError(f"{source} is not valid: {problem['msg'].removeprefix('Value error, ')}.") from None

@@ -1,0 +1,39 @@
+"""Small pieces of wording and name folding that every layer needs."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Letters that Unicode doesn't decompose into a base and an accent.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
+
+
+def fold(text: str) -> str:
+    """Lower-case words without accents or punctuation: the form in which names are compared."""
+    if not text.isascii():
+        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return " ".join(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold().translate(_PLAIN_LETTERS))))
+
+
+def name_key(name: str) -> str:
+    """The same for "Müller, Jörg" and "jorg muller"."""
+    return " ".join(sorted(fold(name).split()))
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[str], limit: int = 12, last: str = "and") -> str:
+    """ "a, b and c"; past the limit, "a, b and 7 more"."""
+    words = list(items)
+    if len(words) > limit:
+        words = [*words[:limit], f"{len(words) - limit:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for any tokenizer: small models spend a token on each digit and most other symbols."""
+    words = re.findall(r"[A-Za-z]+", text)
+    symbols = len(re.sub(r"[A-Za-z ]", "", text).encode("utf-8", "replace"))
+    return symbols + sum(1 + len(word) // (2 if word.isupper() else 7) for word in words)

@@ -1,0 +1,64 @@
+"""How a tool describes its arguments, so that code can fill them from a question and resolve names in them."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+T = TypeVar("T")
+MAX_LIMIT = 10_000
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_left_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if value is not None and value != ""}
+
+
+@dataclass(frozen=True, init=False)
+class Refers:
+    """The argument holds ids of entities with one of these labels. A name is accepted too."""
+
+    labels: tuple[str, ...]
+
+    def __init__(self, *labels: str) -> None:
+        object.__setattr__(self, "labels", labels)
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Words that set the argument: to `value`, or else to the pattern's first group. A list collects its values.
+
+    Patterns see the question in lower case, with numbers as digits.
+    """
+
+    pattern: str
+    value: Any = None
+
+
+class Slot(Enum):
+    """An argument that the question reader fills by its own rules."""
+
+    COUNT = auto()  # "five", "top 10"
+    QUESTION = auto()  # the whole question
+    CYPHER = auto()  # a statement typed in the question
+    NOTE = auto()  # dictated text, or a summary of the conversation
+
+
+def marks(model: type[BaseModel], name: str, kind: type[T]) -> list[T]:
+    return [mark for mark in model.model_fields[name].metadata if isinstance(mark, kind)]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int) else value
+
+
+Id = Annotated[str, Field(max_length=500)]
+Many = Annotated[list[T], BeforeValidator(_listed), Field(max_length=MAX_LIMIT)]
+Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT), Slot.COUNT]

@@ -1,0 +1,46 @@
+"""Everything that a tool may use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from kyc.graph.connection import Graph
+from kyc.graph.mcp_client import Neo4jMcp
+from kyc.graph.server import locate
+from kyc.models import Complete
+from kyc.progress import Progress
+from kyc.settings import Settings
+from kyc.thresholds import Thresholds, load_thresholds
+from kyc.workspace import Workspace
+
+Writer = Literal["analyst", "model", "builtin"]
+
+
+@dataclass
+class Context:
+    settings: Settings
+    progress: Progress = field(default_factory=Progress)
+    confirm: Callable[[str], bool] = lambda question: False  # asks the analyst; with no terminal the answer is no
+    chat_model: Callable[[], tuple[str, Complete] | None] = lambda: None  # its name and a way to ask it, if any
+    writer: Writer = "analyst"  # whose words the current call's text is
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        return Workspace(self.settings.home)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(lambda: locate(self.settings, self.workspace, self.progress))
+
+    @cached_property
+    def mcp(self) -> Neo4jMcp:
+        return Neo4jMcp(self.settings, self.graph)
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return load_thresholds(self.settings.home)
+
+    def close(self) -> None:
+        self.mcp.close()
+        self.graph.close()

@@ -1,0 +1,131 @@
+"""Slices of the payments, read into Python for the searches that Cypher can't prune."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from sys import intern
+from typing import Any, NamedTuple
+
+from kyc.graph.connection import Graph
+from kyc.money import NO_CURRENCY, RateHistory
+from kyc.schemas import Payment
+
+HOUR = 3_600_000  # times here are milliseconds since 1970
+DAY = 24 * HOUR
+PAGE = 50_000
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+# Cypher that turns the transaction `t` into a Payment. Graphs that others built have no exact amounts.
+PAYMENT = f"""t {{.id, .channel, .reference, timestamp: toString(t.timestamp),
+  amount: coalesce(t.amount_exact, toString(t.amount)), currency: coalesce(t.currency, '{NO_CURRENCY}'),
+  from_account: head([(t)<-[:FROM]-(source) | source.id]), to_account: head([(t)-[:TO]->(target) | target.id])}}"""
+
+PAYMENTS = f"UNWIND $ids AS id\nMATCH (t:Transaction {{id: id}})\nRETURN {PAYMENT} AS payment"
+
+# Rows come back as one list because the driver's cost is per record.
+_TRANSFER = "[t.timestamp.epochMillis, t.id, source.id, target.id, t.amount, t.currency, t.channel = 'cash']"
+SENT = f"""
+UNWIND $ids AS id
+MATCH (source:Account {{id: id}})-[:FROM]->(t)
+OPTIONAL MATCH (t)-[:TO]->(target)
+RETURN id, collect({_TRANSFER}) AS transfers
+"""
+RECEIVED = f"""
+UNWIND $ids AS id
+MATCH (t)-[:TO]->(target:Account {{id: id}})
+OPTIONAL MATCH (source)-[:FROM]->(t)
+RETURN id, collect({_TRANSFER}) AS transfers
+"""
+PAGE_END = """
+MATCH (t:Transaction) WHERE t.timestamp > datetime($after)
+RETURN toString(t.timestamp) AS time ORDER BY t.timestamp SKIP $page LIMIT 1
+"""
+BETWEEN = f"""
+MATCH (t:Transaction) WHERE datetime($after) < t.timestamp <= datetime($until)
+MATCH (source)-[:FROM]->(t)-[:TO]->(target) WHERE source <> target
+RETURN collect({_TRANSFER}) AS transfers
+"""
+RATES = "MATCH (r:Rate {currency: $currency}) RETURN r.date AS date, coalesce(r.rate_exact, toString(r.rate)) AS rate"
+
+
+class Transfer(NamedTuple):
+    """A payment, light enough to hold by the million. Sorts by time, then id. Figures shown come from `Payment`."""
+
+    time: int
+    id: str
+    source: str  # "" for cash paid in
+    target: str  # "" for cash taken out
+    amount: float
+    currency: str
+    cash: bool = False
+    usd: float | None = None  # none without a rate
+
+
+def millis(moment: date | datetime) -> int:
+    if not isinstance(moment, datetime):
+        moment = datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
+    return (moment - _EPOCH) // timedelta(milliseconds=1)
+
+
+def ratio(later: Transfer, earlier: Transfer) -> float | None:
+    """One amount as a share of another, or none if their currencies can't be compared."""
+    top, bottom = (later.amount, earlier.amount) if later.currency == earlier.currency else (later.usd, earlier.usd)
+    if top is None or bottom is None:
+        return None
+    return top / bottom if bottom else 1.0 if not top else float("inf")
+
+
+class Ledger:
+    """Reads accounts' payments as they are asked for, and keeps them for the length of one tool call."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._rates = {"USD": RateHistory([(-(2**62), Decimal(1))])}
+        self._books: dict[str, dict[str, list[Transfer]]] = {SENT: {}, RECEIVED: {}}
+
+    def rates(self, currency: str) -> RateHistory:
+        if currency not in self._rates:
+            rows = self.graph.read(RATES, currency=currency)
+            self._rates[currency] = RateHistory(
+                (millis(date.fromisoformat(r["date"])), Decimal(r["rate"])) for r in rows
+            )
+        return self._rates[currency]
+
+    def sent(self, accounts: Iterable[str]) -> dict[str, list[Transfer]]:
+        """Each account's payments out, in time order, without those to itself."""
+        return self._read(SENT, accounts)
+
+    def received(self, accounts: Iterable[str]) -> dict[str, list[Transfer]]:
+        return self._read(RECEIVED, accounts)
+
+    def pages(self) -> Iterator[list[Transfer]]:
+        """Every transfer between two accounts, in time order, a page at a time."""
+        after, end = "-9999-01-01T00:00Z", "9999-12-31T00:00Z"
+        while after != end:
+            until = next((row["time"] for row in self.graph.read(PAGE_END, after=after, page=PAGE)), end)
+            yield self._transfers(self.graph.read(BETWEEN, after=after, until=until)[0]["transfers"])
+            after = until
+
+    def payments(self, ids: Iterable[str]) -> dict[str, Payment]:
+        rows = self.graph.read(PAYMENTS, ids=list(set(ids)))
+        return {row["payment"]["id"]: Payment(**row["payment"]) for row in rows}
+
+    def _read(self, query: str, accounts: Iterable[str]) -> dict[str, list[Transfer]]:
+        book, wanted = self._books[query], list(accounts)
+        if missing := [account for account in dict.fromkeys(wanted) if account not in book]:
+            rows = self.graph.read(query, ids=missing)
+            book.update({account: [] for account in missing})
+            book.update({row["id"]: self._transfers(row["transfers"]) for row in rows})
+        return {account: book[account] for account in wanted}
+
+    def _transfers(self, rows: list[list[Any]]) -> list[Transfer]:
+        transfers = []
+        for time, id, source, target, amount, currency, cash in rows:
+            if source != target and time is not None and amount is not None:
+                currency = intern(currency or NO_CURRENCY)
+                rate = self.rates(currency).at(time)
+                usd = amount if rate == 1 else rate and amount * rate
+                source, target = intern(source or ""), intern(target or "")
+                transfers.append(Transfer(time, id, source, target, amount, currency, bool(cash), usd))
+        transfers.sort()
+        return transfers

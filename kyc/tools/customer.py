@@ -1,0 +1,181 @@
+"""Who a customer is, their accounts and their latest payments."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from kyc.schemas import Block, Party, Payment, Result, Subject, Table, Tree
+from kyc.text import count, listing
+from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Refers, Slot
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import tool
+from kyc.tools.core.entities import PARTY
+from kyc.tools.core.ledger import PAYMENT
+
+PROFILE = f"""
+MATCH (c:Customer {{id: $id}})
+RETURN {PARTY} AS party, c {{.kind, .country, .industry, birth_date: toString(c.birth_date)}} AS profile,
+  COLLECT {{ MATCH (c)-[:LIVES_AT]->(a) RETURN coalesce(a.value, a.name, a.id) ORDER BY a.id }} AS addresses,
+  COLLECT {{ MATCH (c)-[:EMPLOYED_BY]->(e) RETURN e {{.id, .name}} ORDER BY e.id }} AS employers,
+  COLLECT {{
+    MATCH (c)-[:OWNS]->(a:Account)
+    RETURN a {{.id, .kind, .currency, opened_on: toString(a.opened_on),
+              transactions_in: COUNT {{ (a)<-[:TO]-() }}, transactions_out: COUNT {{ (a)-[:FROM]->() }}}} ORDER BY a.id
+  }} AS accounts,
+  COUNT {{ MATCH (c)-[:OWNS]->(:Account)-[:FROM|TO]-(t) RETURN DISTINCT t }} AS total
+"""
+
+RECENT = f"""
+MATCH (me:Customer {{id: $id}})-[:OWNS]->(:Account)-[:FROM|TO]-(t)
+WITH DISTINCT me, t ORDER BY t.timestamp DESC, t.id DESC LIMIT $limit
+OPTIONAL MATCH (t)-[:FROM|TO]-(other:Account) WHERE NOT (me)-[:OWNS]->(other)
+WITH t, other ORDER BY t.timestamp DESC, t.id DESC
+RETURN {PAYMENT} AS payment, other.name AS counterparty_name,
+  COLLECT {{ MATCH (c:Customer)-[:OWNS]->(other) RETURN {PARTY} ORDER BY c.id }} AS counterparties
+"""
+
+
+class CustomerArguments(Arguments):
+    customer_id: Annotated[Id, Refers("Customer")]
+    tx_limit: Annotated[
+        int,
+        Slot.COUNT,
+        Cue(r"(?:last|latest|recent) (\d+) (?:transaction|payment|transfer|txn?)s?"),
+        Cue(r"\b(?:all|every)(?: of)?(?: the| their| his| her| its)? (?:transaction|payment)s?", MAX_LIMIT),
+    ] = Field(10, ge=0, le=MAX_LIMIT, description="How many of the latest transactions")
+
+
+class Employer(BaseModel):
+    id: str
+    name: str | None
+
+
+class Profile(Party):
+    kind: str | None
+    birth_date: str | None
+    country: str | None
+    industry: str | None
+    addresses: list[str]
+    employers: list[Employer]
+
+    def lines(self) -> list[str]:
+        facts = {
+            "Born": self.birth_date,
+            "Country": self.country,
+            "Industry": self.industry,
+            "Address": "; ".join(self.addresses),
+            "Employer": "; ".join(f"{employer.name} ({employer.id})" for employer in self.employers),
+        }
+        return [f"{name}: {value}" for name, value in facts.items() if value]
+
+
+class Account(BaseModel):
+    id: str
+    kind: str | None
+    currency: str | None
+    opened_on: str | None
+    transactions_in: int
+    transactions_out: int
+
+
+class Movement(Payment):
+    """A payment as the customer sees it."""
+
+    direction: Literal["in", "out", "between own accounts"]
+    counterparty_account: str | None
+    counterparty_name: str | None  # of an outside account
+    counterparties: list[Party]
+
+    @property
+    def other_side(self) -> str:
+        if self.direction == "between own accounts":
+            return f"{self.from_account} to {self.to_account}"
+        if not self.counterparty_account:
+            return "cash" if self.channel == "cash" else "an unstated account"
+        outside = f"{self.counterparty_name or 'outside account'} ({self.counterparty_account})"
+        return listing(party.title for party in self.counterparties) or outside
+
+    def sentence(self) -> str:
+        way = {"in": "came in from", "out": "went out to"}.get(self.direction, "moved from")
+        if self.channel == "cash" and not self.counterparty_account:
+            return f"On {self.day}, {self.money} was paid {self.direction} in cash in {self.id}."
+        return f"On {self.day}, {self.money} {way} {self.other_side} in {self.id}."
+
+
+class CustomerFile(Result):
+    customer: Profile
+    accounts: list[Account]
+    transactions: list[Movement]
+
+    def headline(self) -> str:
+        if not self.accounts:
+            return f"{self.customer.title} has no account, and so no transactions."
+        accounts, transactions = count(len(self.accounts), "account"), count(self.total or 0, "transaction")
+        return f"{self.customer.title} has {accounts} and {transactions}."
+
+    def details(self) -> list[str]:
+        profile = [f"{line}." for line in self.customer.lines()]
+        accounts = [
+            f"Account {account.id}{f', opened on {account.opened_on},' if account.opened_on else ''} has "
+            f"{count(account.transactions_in, 'payment')} in and {account.transactions_out:,} out."
+            for account in self.accounts[:5]
+        ]
+        return [*profile, *accounts, *(movement.sentence() for movement in self.transactions[:20])]
+
+    def view(self) -> list[Block]:
+        accounts = [
+            (a.id, a.kind, a.currency, a.opened_on, a.transactions_in, a.transactions_out) for a in self.accounts
+        ]
+        ways = {"in": "in", "out": "out"}
+        payments = [(m.id, m.day, ways.get(m.direction, "own"), m.money, m.other_side) for m in self.transactions]
+        return [
+            Tree(self.customer.title, self.customer.lines()),
+            Table(("Account", "Kind", "Currency", "Opened", "In", "Out"), accounts),
+            Table(("Transaction", "Date", "Way", "Amount", "Counterparty"), payments),
+        ]
+
+    def subjects(self) -> list[Subject]:
+        return [
+            self.customer.subject(),
+            *(Subject(id=a.id, label="Account", traits=[a.kind or ""]) for a in self.accounts),
+            *(Subject(id=m.id, label="Transaction", traits=[m.direction]) for m in self.transactions[:100]),
+            *(p.subject("counterparty", in_focus=False) for m in self.transactions[:100] for p in m.counterparties),
+        ]
+
+
+@tool(
+    "Show me the details of customer CUST_00001",
+    "Who is CUST_00001?",
+    "Tell me more about the one with the shared address",
+    "What accounts does she have?",
+    "Pull up the profile of CUST_00001",
+    "Last 20 transactions of CUST_00001",
+    "Is CUST_00001 a PEP or on the watchlist?",
+    "Open the second one",
+    "What are his most recent payments?",
+    "Look up CUST_00001",
+    "When was CUST_00001 born and where does he work?",
+    "Give me the KYC record and accounts for that customer",
+    "CUST_00001",
+)
+def get_customer_and_accounts(context: Context, arguments: CustomerArguments) -> CustomerFile:
+    """Show one customer's profile, flags, accounts and latest payments in and out."""
+    row = context.graph.read(PROFILE, id=arguments.customer_id)[0]
+    own = {account["id"] for account in row["accounts"]}
+    movements = []
+    for recent in context.graph.read(RECENT, id=arguments.customer_id, limit=arguments.tx_limit):
+        payment = recent.pop("payment")
+        source, target = payment["from_account"], payment["to_account"]
+        direction = "in" if source not in own else "out" if target not in own else "between own accounts"
+        other = {"in": source, "out": target}.get(direction)
+        movements.append(
+            Movement.model_validate(payment | recent | {"direction": direction, "counterparty_account": other})
+        )
+    return CustomerFile(
+        customer=Profile(**row["party"], **row["profile"], addresses=row["addresses"], employers=row["employers"]),
+        accounts=row["accounts"],
+        transactions=movements,
+        total=row["total"],
+        truncated=len(movements) < row["total"],
+        coverage=f"The latest {len(movements):,} of {count(row['total'], 'transaction')}, in and out.",
+    )
