@@ -125,7 +125,7 @@ class LocalServer:
     def _launch(self, jars: list[Path]) -> Running:
         plugins = next(jar.parent for jar in jars if jar.name.startswith("apoc-core"))
         port = free_port()
-        (self.folder / "conf").mkdir(exist_ok=True)
+        (self.folder / "conf").mkdir(mode=0o700, exist_ok=True)
         # Neo4j reads this file as Java properties, in which anything beyond ASCII must be escaped.
         escaped = json.dumps(plugins.as_posix())[1:-1]
         config = CONFIG.format(port=port, plugins=escaped, page_cache=self._settings.db_page_cache)

@@ -30,7 +30,7 @@ class Rows(Result):
 
     def headline(self) -> str:
         if len(self.rows) == 1 and len(text := _row_text(self.rows[0])) < 300 and not self.truncated:
-            return f"The query returned 1 row: {text}."
+            return f"The query's result: {text}."
         more = "more than " if self.truncated else ""
         return f"The query returned {more}{count(len(self.rows), 'row')}."
 

@@ -98,9 +98,7 @@ class SharedIdentifiers(Result):
         links = [f"{c.title} has the {i.caption}, {i.sharing}." for c in self.customers for i in c.shared]
         kinds = listing((NOUNS.get(kind, kind) for kind in self.kinds), last="or")
         if not any(customer.identifiers for customer in self.customers):
-            return (
-                f"The graph records no {kinds} for {listing(c.title for c in self.customers)}, so nothing was compared."
-            )
+            return f"No {kinds} is recorded for {listing(c.title for c in self.customers)}, so nothing was compared."
         if not links:
             hubs = any(i.is_hub for c in self.customers for i in c.identifiers)
             return (
@@ -108,10 +106,8 @@ class SharedIdentifiers(Result):
                 f"{', apart from those used by too many to be a link' if hubs else ''}."
             )
         sharers = sum(bool(customer.shared) for customer in self.customers)
-        lead = f"Of {count(len(self.customers), 'customer')}, {sharers:,} {'shares' if sharers == 1 else 'share'} an identifier. "
-        return (
-            (lead if len(self.customers) > 1 else "") + " ".join(links[:3]) + (" More are listed." if links[3:] else "")
-        )
+        lead = f"Of {len(self.customers):,} customers, {sharers:,} {'shares' if sharers == 1 else 'share'} with others."
+        return " ".join([lead] * (len(self.customers) > 1) + links[:3] + ["More are listed."] * (len(links) > 3))
 
     def details(self) -> list[str]:
         pairs = [(c, i) for c in self.customers for i in c.identifiers]

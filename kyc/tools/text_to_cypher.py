@@ -71,7 +71,7 @@ def _cypher_writer(context: Context) -> tuple[str, Complete, list[str]]:
         return wanted, ollama.completer(wanted), []
     pull = f"Get the text-to-Cypher model with `ollama pull {wanted}`."
     if chat := context.chat_model():
-        return *chat, [f"The chat model wrote the query. {pull}"]
+        return *chat, [f"The chat model was used. {pull}"]
     raise ModelError(f"There is no language model to write the query, so nothing was searched. {pull}")
 
 

@@ -19,6 +19,7 @@ ECHOES = {"query", "question", "model"}
 _DECIMAL = re.compile(r"-?\d+(?:\.\d+)?")
 _TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:T(\d\d:\d\d)\S*)?")
 _COUNT_KEYS = re.compile(r"(?i)count|number|^n$|transactions|payments|days|hops|degree|score|percent|share|rank")
+_SEARCH_TERMS = "search cover within window up most maximum limit threshold latest recent only first listed shown rule"
 _SAME_QUALITY = {"in": "incoming inbound received credit", "out": "outgoing outbound sent paid debit"}
 
 
@@ -28,6 +29,7 @@ class Facts:
         self.tokens: set[str] = set()
         self.phrases: set[str] = set()
         self.names: dict[str, set[str]] = defaultdict(set)  # by id
+        self.payments: dict[str, tuple[Decimal, str]] = {}  # amount and day, by id
         self.days: set[tuple[int | None, int, int | None]] = set()
         self.times: set[str] = set()
         self.numbers: set[Decimal] = set()
@@ -41,25 +43,28 @@ class Facts:
         if not item.ok:
             return
         self.tokens.add(item.name)
-        for sentence in (item.headline, *item.details) if "rows" not in item.result else (item.headline.split(":")[0],):
-            self.add_text(sentence)
         for subject in item.subjects:
             self._add_id(subject.id)
             if subject.name:
                 self.names[subject.id.casefold()].add(fold(subject.name))
                 self.add_text(subject.name)
-        for label in {subject.label for subject in item.subjects}:
-            group = {s.id: s for s in item.subjects if s.label == label}
-            self._count(label, len({s.id for s in item.subjects if s.label == label and s.in_focus}))
-            self._count(label, len(group))
-            for trait, number in Counter(t for s in group.values() for t in set(s.traits)).items():
-                self._count(label, number, trait)
+        for sentence in (item.headline, *item.details) if "rows" not in item.result else (item.headline.split(":")[0],):
+            self.add_text(sentence)
+        if customers := [subject for subject in item.subjects if subject.label == "Customer"]:
+            self._count("customer", len({subject.id for subject in customers if subject.in_focus}))
+            self._count("customer", len({subject.id for subject in customers}))
+            for trait, number in Counter(
+                trait for _, trait in {(s.id, t) for s in customers for t in s.traits}
+            ).items():
+                self._count("customer", number, trait)
         result = {key: value for key, value in item.result.items() if key not in ECHOES}
         if "rows" in result:
             self._add_rows(result.pop("rows"), item.result["query"])
+        self.add_text(result.pop("coverage", ""), _SEARCH_TERMS)
+        self._walk("", result.pop("thresholds", {}), set(), _SEARCH_TERMS)
         self._walk("", result, set())
 
-    def add_text(self, text: str) -> None:
+    def add_text(self, text: str, quality: str = "") -> None:
         if text in self._seen:
             return
         self._seen.add(text)
@@ -76,11 +81,13 @@ class Facts:
                 for reading in day.readings:
                     self._add_day(*reading)
             for quantity in found.quantities:
+                if quantity.text.casefold() in self.ids:
+                    continue
                 self.numbers.add(quantity.value)
                 if quantity.currency:
                     self.amounts[quantity.currency].add(quantity.value)
                 elif quantity.noun:
-                    self.counts[quantity.noun][quantity.value].add(ANY)
+                    self._count(quantity.noun, quantity.value, quality)
 
     def _add_day(self, year: int | None, month: int, day: int | None) -> None:
         self.days.update((y, month, d) for y in (year, None) for d in (day, None))
@@ -101,7 +108,9 @@ class Facts:
         typed = re.findall(r"""(?i)(?:RETURN|WITH|,)\s+(?:'([^']*)'|"([^"]*)"|([\d.]+))\s*(?:AS\b|,|$)""", query)
         constants = {part for parts in typed for part in parts if part}
         named = set(re.findall(r"""['"]([A-Z]{3})['"]""", query)) & CODES
-        self._count(ANY, len(rows))
+        # One row of totals is no count of anything: "1 transaction" would be a misreading of it.
+        is_total = len(rows) == 1 and any(type(value) in (int, float) for value in rows[0].values())
+        self._count("row" if is_total else ANY, len(rows))
         if not re.search(r"(?i)\b(?:match|call|show|count\s*\{)", query):
             return  # it read nothing
         for row in rows:
@@ -111,22 +120,24 @@ class Facts:
                     self._count(ANY, len(value) if isinstance(value, list) else value)
             self._walk("", read, named if len(named) == 1 else set())
 
-    def _walk(self, key: str, value: Any, currencies: set[str]) -> None:
+    def _walk(self, key: str, value: Any, currencies: set[str], within: str = "") -> None:
         if isinstance(value, dict):
             stated = {part for name, part in value.items() if "currency" in name.lower() and isinstance(part, str)}
             if isinstance(value.get("id"), str) and isinstance(value.get("name"), str):
                 self.names[value["id"].casefold()].add(fold(value["name"]))
+            if all(isinstance(value.get(name), str) for name in ("id", "amount", "timestamp")):
+                self.payments[value["id"].casefold()] = Decimal(value["amount"]), value["timestamp"][:10]
             for name, part in value.items():
                 self.tokens.add(name.casefold())
                 own = value.get(name.replace("amount", "currency")) if "amount" in name else None
-                self._walk(name, part, {own} if isinstance(own, str) else stated or currencies)
+                self._walk(name, part, {own} if isinstance(own, str) else stated or currencies, within)
         elif isinstance(value, list):
-            self._count(key, len(value))
+            self._count(key, len(value), within)
             qualities = (q for part in value if isinstance(part, dict) for q in _qualities(part))
             for quality, number in Counter(qualities).items():
                 self._count(key, number, quality)
             for part in value:
-                self._walk(key, part, currencies)
+                self._walk(key, part, currencies, "ring" if key == "rings" else within)
         elif value is None or isinstance(value, bool):
             return
         elif re.search(r"(?:^|[_.])(?:ids?|account)$", key):
@@ -134,12 +145,12 @@ class Facts:
         elif isinstance(value, str) and not _DECIMAL.fullmatch(value):
             self.add_text(value)
         else:
-            self._add_number(key, abs(Decimal(str(value))), currencies, is_count=isinstance(value, int))
+            self._add_number(key, abs(Decimal(str(value))), currencies)
+            if isinstance(value, int) or "days" in key:
+                self._count(key, Decimal(str(value)), within)
 
-    def _add_number(self, key: str, number: Decimal, currencies: set[str], is_count: bool) -> None:
+    def _add_number(self, key: str, number: Decimal, currencies: set[str]) -> None:
         self.numbers.add(number)
-        if is_count or "days" in key:
-            self._count(key, number)
         if not _COUNT_KEYS.search(key):
             for currency in set(re.split(r"[^A-Z]", key.upper())) & {"USD", "EUR", "GBP"} or currencies:
                 self.amounts[currency].add(number)

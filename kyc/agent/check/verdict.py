@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from kyc.agent.check.facts import ANY, TOKEN, Facts
-from kyc.agent.check.figures import Day, Quantity, blank, figures, normalised
+from kyc.agent.check.figures import NOUN_OF, Day, Quantity, blank, figures, normalised
 from kyc.agent.check.names import Holds, unsupported_names
 from kyc.agent.conversation import Conversation, Evidence
 from kyc.agent.lexicon import is_ordinary, stems
@@ -23,6 +23,7 @@ MAX_CHARACTERS = 30_000
 _CITATION = re.compile(
     r"(?i)\[(?:e|evidence )?\d+(?:\s*[,–-]\s*\d+)*\]|\b(?:evidence(?: item)?|item|result) #?\d{1,3}\b"
 )
+_DATED_ID = r"\d+([-/]\d+){2}[-/_]\w+"  # its first parts would pass for a date
 _CLAUSE_END = re.compile(r"[.!?;:,](?=\s|$)|\n|\b(?:but|however|and (?:he|she|they|it))\b|[—–] ")
 # "No payment of $90k was found" restates a search. "Yes, $90k" doesn't.
 _SEARCH_WORDS = re.compile(
@@ -103,7 +104,9 @@ class _Reading:
     def claims(self, graph: Graph) -> Iterator[str]:
         yield from self._mispaired()
         self._rest = blank(self._rest, TOKEN, self._is_known_code)
+        yield from self._misattributed()
         yield from self._numeric_ids()
+        yield from (token for token in TOKEN.findall(self._rest) if re.fullmatch(_DATED_ID, token))
         self._rest = blank(self._rest, re.compile(r"(?i)\b\d+(?=[ -]words?\b)"), lambda length: None)
         found = figures(self._rest)
         yield from (day.text for day in found.days if not self._supported(day, _has_day))
@@ -137,7 +140,7 @@ class _Reading:
         if claim.currency:
             return any(map(claim.fits, facts.amounts.get(claim.currency, ())))
         if claim.noun:
-            said = {ANY, *stems(" ".join(self._clause(claim.start)))}
+            said = {ANY, *stems(" ".join(self._clause(claim.start))), *map(NOUN_OF.get, stems(self._text))}
             counts = [*facts.counts[claim.noun].items(), *facts.counts[ANY].items()]
             loose = claim.hedge or claim.scaled or claim.noun == "day"
             return any((claim.fits(n) if loose else n == claim.value) and words & said for n, words in counts)
@@ -201,6 +204,22 @@ class _Reading:
             return f" {phrase} " in asked and bool(restated) and all(restated)
 
         return holds
+
+    def _misattributed(self) -> Iterator[str]:
+        """A sentence with one transaction and one amount, or one date, must give that transaction's own."""
+        payments = self._sources[0].payments
+        for sentence in re.finditer(r"(?:[^.!?\n]|[.!?](?!\s))+", self._text):
+            ids = {token for token in TOKEN.findall(sentence.group()) if token.casefold() in payments}
+            if len(ids) == 1 and not (id := ids.pop()).isdigit():
+                amount, day = payments[id.casefold()]
+                year, month, date = map(int, day.split("-"))
+                found = figures(self._rest[sentence.start() : sentence.end()])
+                amounts = [quantity for quantity in found.quantities if quantity.currency]
+                if len(amounts) == 1 and not amounts[0].fits(amount):
+                    yield f"{amounts[0].text} for {id}"
+                right = {(y, month, d) for y in (year, None) for d in (date, None)}
+                if len(found.days) == 1 and not right & set(found.days[0].readings):
+                    yield f"{found.days[0].text} for {id}"
 
     def _mispaired(self) -> Iterator[str]:
         """ "Maria Lopez (CUST_00002)" is false if that id is someone else's, though both are in the evidence."""

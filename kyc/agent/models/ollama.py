@@ -52,15 +52,19 @@ class GuidedModel(BuiltinModel):
         return next((name for name in names if f'"{name}"' in reply.text), None)
 
     def summarize(self, words: int, about: Sequence[str]) -> str:
-        """The model's summary if it passes the check within two tries, else the one composed by code."""
+        """The model's summary if it passes the check within two tries, else the one composed by code.
+
+        A small model isn't asked: over a long text it joins true facts wrongly, which the check can't see.
+        """
         facts = super().summarize(words, about)
-        for retry in (False, True) if facts else ():
+        if self._card.small or not facts:
+            return facts
+        for retry in (False, True):
             reply = self._ask(render("summarize", facts=facts, words=words, retry=retry), 3 * words)
             text = reply.text.strip()
             if not reply.cut and len(text.split()) >= len(facts.split()) // 2 and not self.inquiry.objections(text):
                 return self.inquiry.passed(text)
-        if facts:
-            self.inquiry.notices.append("The model's summary wasn't usable, so this one was composed from the results.")
+        self.inquiry.notices.append("The model's summary wasn't usable, so this one was composed from the results.")
         return facts
 
     def word_answer(self, items: list[Item]) -> Output:

@@ -163,6 +163,6 @@ def _stranger(words: list[str], start: int) -> tuple[int, Mention | None]:
         stop += 1
     run = words[start:stop]
     capitalised = all(word[0].isupper() for word in run)
-    if len(run) > 1 and (capitalised or any(map(is_personal_name, run))):
+    if (len(run) > 1 and capitalised) or any(is_personal_name(word) and not is_ordinary(word) for word in run):
         return len(run), Mention(" ".join(run), (), known=False)
     return 1, None

@@ -1,0 +1,5 @@
+PYTHON ?= python3
+
+.PHONY: run test install
+run test install:
+	@$(PYTHON) bootstrap.py $@ $(ARGS)

@@ -1,0 +1,62 @@
+"""What the benchmarks share: a throwaway workspace, timing, and memory."""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from kyc.graph.server import LocalServer
+from kyc.settings import load_settings
+from kyc.tools import all_tools
+from kyc.tools.core.context import Context
+
+
+@contextmanager
+def workspace() -> Iterator[Context]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = load_settings(home=Path(folder)).model_copy(update={"neo4j_uri": None})
+        with closing(Context(settings)) as context:
+            try:
+                yield context
+            finally:
+                LocalServer(settings, context.workspace, context.progress).stop()
+
+
+def call(context: Context, name: str, /, **arguments: Any) -> Any:
+    return all_tools()[name].run(context, arguments)
+
+
+def seconds(work: Callable[[], object], runs: int = 5, warm_up: int = 1) -> float:
+    """The median."""
+    times = []
+    for _ in range(warm_up + runs):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[warm_up:])
+
+
+def peak_megabytes(pid: int | None = None) -> float:
+    """Peak resident memory on Linux; elsewhere, the present."""
+    process = psutil.Process(pid)
+    if sys.platform == "linux":
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+    return float(process.memory_info().rss / 2**20)
+
+
+def neo4j_megabytes(context: Context) -> float:
+    server = LocalServer(context.settings, context.workspace, context.progress).running()
+    assert server
+    return peak_megabytes(server.pid)
+
+
+def report(job: str, value: float, unit: str, limit: float) -> None:
+    verdict = "met" if value <= limit else "MISSED"
+    print(f"{job:<46}{value:>9,.1f} {unit:<3}{value / limit:>6.2f} of {limit:,g} {unit}  {verdict}", flush=True)

@@ -1,0 +1,81 @@
+import random
+import subprocess
+import sys
+
+import pytest
+
+from kyc.agent.audit import AuditLog
+from kyc.settings import load_settings
+from kyc.workspace import Workspace
+from tests.stand_ins import Calls
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    monkeypatch.setenv("KYC_HOME", str(tmp_path))
+    log = AuditLog(Workspace(tmp_path), load_settings())
+    for number in range(6):
+        log.append("feedback", reason=f"ünï {number}")
+    return log
+
+
+def test_a_turn_is_recorded_whole_and_without_secrets(bank, kyc, stand_in, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "a-secret-key")
+    stand_in.as_openai(Calls("get_customer_and_accounts", {"customer_id": "C1"}), "She is a PEP.")
+    kyc("ask", f"Who is C1? a-secret-key {bank.graph.address.password}")
+    entry = kyc("audit", "export").json
+    assert (entry["user"], entry["model"], entry["answer"]) == (
+        bank.settings.user,
+        "openai:stand-in",
+        "She is a PEP. [1]",
+    )
+    assert (entry["question"], entry["tokens"]) == ("Who is C1? [secret] [secret]", {"input": 14, "output": 6})
+    assert entry["prompt_version"] and entry["seconds"] > 0 and entry["tool_calls"][0]["result"]["total"] == 5
+
+
+def test_any_changed_byte_names_its_entry(log):
+    original, chance = log.path.read_bytes(), random.Random(3)
+    for place in chance.sample(range(len(original)), 300):
+        log.path.write_bytes(original[:place] + bytes([original[place] ^ 1]) + original[place + 1 :])
+        assert log.verify().altered == original[:place].count(b"\n") + 1
+
+
+def test_a_removed_or_moved_entry_is_named(log, kyc):
+    lines = log.path.read_bytes().splitlines(keepends=True)
+    for altered in (lines[:2] + lines[3:], [*lines[:2], lines[3], lines[2], *lines[4:]]):
+        log.path.write_bytes(b"".join(altered))
+        outcome = kyc("audit", "verify")
+        assert outcome.code == 1 and outcome.out.startswith("Entry 3 ")
+
+
+def test_a_cut_tail_shows_against_a_noted_head(log, kyc):
+    head = kyc("audit", "verify").out.split()[-1]
+    log.append("feedback")
+    assert kyc("audit", "verify", "--head", head).code == 0
+    log.path.write_bytes(b"".join(log.path.read_bytes().splitlines(keepends=True)[:4]))
+    assert kyc("audit", "verify").code == 0 and kyc("audit", "verify", "--head", head).code == 1
+
+
+def test_a_write_cut_by_a_crash_is_recorded_by_the_next(log):
+    with log.path.open("ab") as file:
+        file.write(b'{"entry": 7, "previ')
+    assert log.verify().altered == 7
+    log.append("feedback")
+    assert (log.verify().altered, log.verify().entries, log.verify().torn) == (None, 7, 1)
+
+
+def test_processes_share_one_chain(log):
+    code = (
+        "from kyc.agent.audit import *; from kyc.settings import load_settings; s = load_settings()\n"
+        "for _ in range(20): AuditLog(Workspace(s.home), s).append('feedback')"
+    )
+    assert [process.wait() for process in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(3)]] == [0] * 3
+    assert (log.verify().altered, log.verify().entries) == (None, 66)
+
+
+def test_bad_turns_export_as_replays(bank, kyc, tmp_path):
+    kyc(stdin="Who is C1?\n/good\nIs she in a ring?\n/bad too long\nWho is C2?\n/new\nWho is C3?\n")
+    assert kyc("audit", "export", "--bad", "--output", tmp_path / "bad.yaml").code == 0
+    assert "Marked bad: too long" in (tmp_path / "bad.yaml").read_text()
+    replayed = kyc("replay", tmp_path / "bad.yaml", "--json").lines
+    assert [turn["question"] for turn in replayed] == ["Who is C1?", "Is she in a ring?"]

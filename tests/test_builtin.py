@@ -1,0 +1,135 @@
+from pathlib import Path
+
+import pytest
+
+from kyc.agent.conversation import Conversation
+from kyc.agent.reading.question import asks_to_store
+
+REPLAY = Path(__file__).parents[1] / "replays" / "shared-address.yaml"
+
+
+@pytest.fixture
+def converse(kyc, tmp_path):
+    def run(*questions):
+        (tmp_path / "questions.txt").write_text("\n".join(questions), encoding="utf-8")
+        return kyc("replay", tmp_path / "questions.txt", "--json").lines
+
+    return run
+
+
+def calls(turn):
+    return [(call["name"], call["arguments"]) for call in turn["tool_calls"]]
+
+
+def test_the_shipped_investigation(demo, kyc):
+    outcome = kyc("replay", REPLAY, "--json")
+    assert outcome.code == 0
+    _, rings, shared, details, memory = (turn["tool_calls"][0]["result"] for turn in outcome.lines)
+    watchlisted = [c["id"] for ring in rings["rings"] for c in ring["customers"] if c["on_watchlist"]]
+    assert [customer["id"] for customer in shared["customers"]] == watchlisted and len(set(watchlisted)) == 5
+    (lead,) = [c["id"] for c in shared["customers"] if c["identifiers"][0]["shared_with"]]
+    assert details["customer"]["id"] == lead and lead in memory["content"]
+    assert 250 <= len(memory["content"].split()) <= 330
+    unlinked = """
+        MATCH (m:Memory)-[:FOR_CUSTOMER]->(:Customer {id: $id})-[:OWNS]->(a)--(t:Transaction)
+        RETURN count(*) AS all, count(CASE WHEN NOT (m)-->(a) OR NOT (m)-->(t) THEN 1 END) AS unlinked"""
+    assert demo.graph.read(unlinked, id=lead) == [{"all": details["total"], "unlinked": 0}]
+
+
+def test_arguments_are_read_from_the_question(bank, converse):
+    expected = {
+        "any loops with politically exposed people?": ("find_customer_rings", {"customer_is_pep": True}),
+        "top three cycles, at most 4 hops, within seven days": (
+            "find_customer_rings",
+            {"max_number_rings": 3, "max_hops": 4, "window_days": 7},
+        ),
+        "is jorg muller caught up in any ring?": ("find_customer_rings", {"customer_id": "C2"}),
+        "Show Dana O'Neill's last 2 payments": ("get_customer_and_accounts", {"customer_id": "C3", "tx_limit": 2}),
+        "and what about c1?": ("get_customer_and_accounts", {"customer_id": "C1", "tx_limit": 2}),
+        "do C1 and C2 share a device or a card with anybody": (
+            "find_shared_identifiers",
+            {"customer_ids": ["C1", "C2"], "kinds": ["device", "card"]},
+        ),
+        "run MATCH (n:Customer) RETURN n.id": ("read_cypher", {"query": "MATCH (n:Customer) RETURN n.id"}),
+        "Note that C3 paid $90k for a boat in Q2": (
+            "create_memory",
+            {"customer_ids": ["C3"], "content": "C3 paid $90k for a boat in Q2"},
+        ),
+    }
+    assert [calls(turn) for turn in converse(*expected)] == [[call] for call in expected.values()]
+
+
+def test_references_resolve_across_commands(bank, kyc):
+    def ask(question):
+        return calls(kyc("ask", "-c", question, "--json").json)
+
+    ask("Find rings")
+    assert ask("Where does each of them live?")[0][1]["customer_ids"] == ["C1", "C2", "C3"]
+    assert ask("Profile of the second one") == [("get_customer_and_accounts", {"customer_id": "C2"})]
+    assert ask("Is he in a ring?") == [("find_customer_rings", {"customer_id": "C2"})]
+    assert ask("Details of the one with the shared address") == []  # two of them share it
+    assert ask("Maria Lopez") == [("get_customer_and_accounts", {"customer_id": "C1"})]
+    assert calls(kyc("ask", "Is he in a ring?", "--json").json) == []  # a new conversation knows nobody
+
+
+@pytest.mark.parametrize(
+    ("question", "condition"),
+    [
+        ("Find rings over $50,000", "50,000"),
+        ("Show rings in Germany", "ermany"),
+        ("Rings of customers who are not on the watchlist", "not on the"),
+        ("Any rings last month?", "last month"),
+    ],
+)
+def test_a_condition_that_cant_be_applied_is_asked_about(bank, converse, question, condition):
+    asked, agreed = converse(question, "yes")
+    assert asked["tool_calls"] == [] and condition in asked["answer"] and asked["answer"].endswith("?")
+    assert calls(agreed) == [("find_customer_rings", {})]
+
+
+def test_an_unknown_name_is_never_passed_over_for_the_last_customer(bank, converse):
+    for turn in converse("Who is C1?", "Show the profile of Zebedee Quux", "details for nguyen", "Who is C77?")[1:]:
+        assert "There is no customer" in turn["answer"] and "Maria" not in turn["answer"]
+
+
+def test_what_is_for_no_tool_runs_none(bank, converse):
+    turns = converse("Will it rain on Sunday?", "Please delete customer C1", "hi there", "Summarise the findings")
+    assert [turn["tool_calls"] for turn in turns] == [[]] * 4
+    assert "Nothing was changed" in turns[1]["answer"] and "no results" in turns[3]["answer"]
+
+
+def test_a_summary_is_stored_only_when_asked(bank, converse):
+    summary = converse("Who is C1?", "Give me a summary, but don't save it")[1]
+    assert summary["tool_calls"] == [] and "12,480.50 USD" in summary["answer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("Remember that she sold a car", True),
+        ("Sum up and save it as a memory", True),
+        ("Can you add a note to her file?", True),
+        ("What do you remember about her?", False),
+        ("Do you remember her?", False),
+        ("Show the savings account", False),
+        ("Which store did she pay?", False),
+        ("Show her record", False),
+        ("Do not store anything", False),
+    ],
+)
+def test_a_request_to_store_is_told_from_talk_of_memory(text, asks):
+    assert asks_to_store(text) is asks
+
+
+def test_without_the_embedding_model_slash_commands_still_work(bank, kyc, monkeypatch, tmp_path):
+    monkeypatch.setenv("KYC_EMBEDDING_FOLDER", str(tmp_path))
+    out = kyc(stdin="Who is C1?\n/get_customer_and_accounts C2\n").out
+    assert "KYC_EMBEDDING_FOLDER has no" in out and "Jörg Müller" in out
+
+
+def test_a_conversation_survives_a_torn_write(bank, kyc):
+    kyc("ask", "Who is C1?")
+    with Conversation.latest(bank.workspace).path.open("a") as file:
+        file.write('{"question": "cut sh')
+    assert calls(kyc("ask", "-c", "Is she in a ring?", "--json").json)[0][1] == {"customer_id": "C1"}
+    assert [turn.question for turn in Conversation.latest(bank.workspace).turns] == ["Who is C1?", "Is she in a ring?"]
