@@ -161,13 +161,13 @@ class _Reading:
     def _numeric_ids(self) -> Iterator[str]:
         """Digits alone are an id after "account", or if the evidence has that id and they count nothing."""
         misses = []
+        counting = [quantity for quantity in figures(self._rest).quantities if quantity.noun or quantity.currency]
 
         def take(match: re.Match[str]) -> bool:
             known = any(match["id"] in facts.ids for facts in self._sources)
             if match["noun"] and not known and len(match["id"]) > 2 and not self._was_asked(match["id"], match.start()):
                 misses.append(match["id"])
-            counted = figures(self._rest[max(0, match.start() - 4) : match.end() + 40]).quantities[:1]
-            is_figure = any(quantity.noun or quantity.currency for quantity in counted)
+            is_figure = any(q.start <= match.start() < q.start + len(q.text) for q in counting)
             return bool(match["noun"] and (known or len(match["id"]) > 2)) or (known and not is_figure)
 
         pattern = (
