@@ -1,6 +1,6 @@
 """The shapes that tools return, and the blocks from which the terminal draws them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Annotated, Any
@@ -42,6 +42,10 @@ class Subject(BaseModel):
     name: str | None = None
     traits: list[str] = []  # what "the one with…" can go on to say
     in_focus: bool = True  # whether "them" means it
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
 
 
 class Result(BaseModel):
@@ -88,6 +92,22 @@ class Party(BaseModel):
         return Subject(id=self.id, label="Customer", name=self.name, traits=[*self.flags, *traits], in_focus=in_focus)
 
 
+class Money(BaseModel):
+    amount: Amount
+    currency: str
+
+    def __str__(self) -> str:
+        return money(self.amount, self.currency)
+
+
+def by_currency(amounts: Iterable[tuple[Decimal, str]]) -> list[Money]:
+    """Exact totals, one a currency."""
+    totals: dict[str, Decimal] = {}
+    for amount, currency in amounts:
+        totals[currency] = totals.get(currency, Decimal(0)) + amount
+    return [Money(amount=total, currency=currency) for currency, total in sorted(totals.items())]
+
+
 class Payment(BaseModel):
     id: str
     timestamp: str
@@ -97,6 +117,11 @@ class Payment(BaseModel):
     currency: str
     channel: str | None = None
     reference: str | None = None
+
+    @staticmethod
+    def table(payments: Sequence["Payment"], title: str = "") -> Table:
+        rows = [(p.id, p.day, p.money, p.from_account or p.channel, p.to_account or p.channel) for p in payments]
+        return Table(("Transaction", "Date", "Amount", "From", "To"), rows, title)
 
     @property
     def money(self) -> str:

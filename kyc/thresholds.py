@@ -19,10 +19,56 @@ class RingRule(Rule):
     max_percent: float = Field(120, gt=0)
 
 
+class FanRule(Rule):
+    min_parties: int = Field(5, ge=2)
+    window_days: float = Field(14, gt=0)
+
+
+class HubRule(FanRule):
+    min_parties: int = Field(3, ge=2)  # on each side, or as intermediaries
+
+
+class StructuringRule(Rule):
+    min_items: int = Field(3, ge=2)
+    min_usd: float = Field(8000, ge=0)
+    max_usd: float = Field(10_000, gt=0)  # the US cash report starts above 10,000, so exactly that is under the line
+    window_days: float = Field(7, gt=0)
+
+
+class PassThroughRule(Rule):
+    min_percent: float = Field(90, gt=0, le=100)
+    window_hours: float = Field(72, gt=0)
+    min_repeats: int = Field(2, ge=1)
+    large_usd: float = Field(10_000, ge=0)  # from here on, once is enough
+    new_account_days: float = Field(90, ge=0)
+
+
+class DormantRule(Rule):
+    quiet_days: float = Field(180, gt=0)
+    min_usd: float = Field(10_000, ge=0)
+    window_days: float = Field(14, gt=0)
+
+
+class IdentityRule(Rule):
+    min_document_sharers: int = Field(2, ge=2)
+    min_sharers: int = Field(3, ge=2)  # of a device, card, phone or email
+    max_household: int = Field(6, ge=0)
+
+
 class Thresholds(Rule):
     ring: RingRule = RingRule()
+    fan_in: FanRule = FanRule()
+    fan_out: FanRule = FanRule()
+    gather_scatter: HubRule = HubRule()
+    scatter_gather: HubRule = HubRule()
+    structuring: StructuringRule = StructuringRule()
+    pass_through: PassThroughRule = PassThroughRule()
+    dormant_reactivation: DormantRule = DormantRule()
+    shared_identity: IdentityRule = IdentityRule()
+    min_usd: float = Field(0, ge=0)  # a finding worth less is dropped
     crowd: int = Field(20, ge=2)  # above this many sharers, an identifier says nothing of any two of them
     small_employer: int = Field(10, ge=2)  # staff who bank here
+    hub_degree: int = Field(150, ge=2)  # above this, navigation doesn't pass through an account or a customer
 
 
 def load_thresholds(home: Path) -> Thresholds:

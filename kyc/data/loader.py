@@ -58,11 +58,13 @@ class Loader:
     def nodes(self, labels: str, rows: Iterable[Row]) -> None:
         """Create nodes, or add properties to those that exist. `labels` is such as "Customer:Company"."""
         first = labels.partition(":")[0]
-        named = first in ("Customer", "Company")
         self._send(
             f"UNWIND $rows AS row MERGE (n:{first} {{id: row.id}}) ON CREATE SET n.kyc_source = $source "
             f"SET n:{labels}, n += row",
-            (row | {"kyc_name": name_key(row["name"])} if named and "name" in row else row for row in rows),
+            (
+                row | {"kyc_name": name_key(text)} if (text := row.get("name") or row.get("value")) else row
+                for row in rows
+            ),
         )
 
     def links(self, start: str, kind: str, end: str, rows: Iterable[tuple[str, str, Row]]) -> None:

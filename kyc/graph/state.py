@@ -19,8 +19,9 @@ MIGRATIONS: list[list[str]] = [
         "CREATE INDEX kyc_rate_currency IF NOT EXISTS FOR (r:Rate) ON (r.currency)",
         "CREATE INDEX kyc_customer_name IF NOT EXISTS FOR (c:Customer) ON (c.kyc_name)",
         "CREATE INDEX kyc_company_name IF NOT EXISTS FOR (c:Company) ON (c.kyc_name)",
-        "CREATE FULLTEXT INDEX kyc_names IF NOT EXISTS FOR (n:Customer|Company) ON EACH [n.kyc_name]"
-        " OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}",
+        "CREATE FULLTEXT INDEX kyc_names IF NOT EXISTS "
+        "FOR (n:Customer|Company|Account|Address|Device|IP_Address|Payment_Method|Phone|Email|Document) "
+        "ON EACH [n.kyc_name] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}",
     ],
 ]
 
@@ -28,7 +29,8 @@ READ_STATE = """
 OPTIONAL MATCH (s:KycState {id: 'state'})
 RETURN properties(s) AS state,
        COUNT { () } - COUNT { (:KycState) } AS nodes,
-       COUNT { (:Memory) } + COUNT { (:Case) } AS work
+       COUNT { (:Memory) } + COUNT { (:Case) } AS work,
+       COUNT { ()-[:OWNS]->() } AS owned_accounts
 """
 
 WRITE_STATE = """
@@ -48,6 +50,7 @@ class State(BaseModel):
     edited: bool = False  # by `write_cypher`
     nodes: int = 0
     work: int = 0  # memories and cases
+    owned_accounts: int = 0
 
     @property
     def empty(self) -> bool:
@@ -67,7 +70,7 @@ def read_state(graph: Graph) -> State:
     """The graph's state. A graph of ours in an older format is migrated; someone else's is left untouched."""
     with graph.recording():  # bookkeeping is no part of a tool's evidence
         row = graph.read(READ_STATE)[0]
-        state = State(**(row["state"] or {}), nodes=row["nodes"], work=row["work"])
+        state = State(**(row.pop("state") or {}), **row)
         if state.format > len(MIGRATIONS):
             raise DatabaseError("This graph was written by a newer kyc-agent. Upgrade to open it.")
         return _migrate(graph, state) if state.format else state

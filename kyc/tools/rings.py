@@ -1,6 +1,5 @@
 """Money that comes back to the account it left."""
 
-from itertools import pairwise
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -12,13 +11,12 @@ from kyc.thresholds import RingRule
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Limit, Refers
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
-from kyc.tools.core.entities import owners_of
-from kyc.tools.core.ledger import DAY, Ledger, ratio
-from kyc.tools.core.ring_search import Cycle, RingSearch
+from kyc.tools.core.entities import ACCOUNTS, owners_of
+from kyc.tools.core.ledger import DAY, Ledger
+from kyc.tools.core.ring_search import Cycle, RingSearch, amounts_compared, has_single_owner, is_refund
 
 MAX_SEEDS = 5000  # with more accounts to start from, reading every transfer once is quicker
 
-CUSTOMER_ACCOUNTS = "MATCH (:Customer {id: $id})-[:OWNS]->(a:Account) RETURN collect(a.id) AS ids"
 WATCHLISTED_ACCOUNTS = "MATCH (:Customer {on_watchlist: true})-[:OWNS]->(a:Account) RETURN collect(a.id) AS ids"
 PEP_ACCOUNTS = "MATCH (:Customer {is_pep: true})-[:OWNS]->(a:Account) RETURN collect(a.id) AS ids"
 
@@ -191,7 +189,7 @@ def find_customer_rings(context: Context, arguments: RingArguments) -> Rings:
 def _filters(graph: Graph, arguments: RingArguments) -> dict[str, set[str]]:
     """For each filter, the accounts of which a ring must pass through one."""
     asked = [
-        (arguments.customer_id, str(arguments.customer_id), CUSTOMER_ACCOUNTS),
+        (arguments.customer_id, str(arguments.customer_id), ACCOUNTS),
         (arguments.customer_in_watchlist, "a watchlisted customer", WATCHLISTED_ACCOUNTS),
         (arguments.customer_is_pep, "a PEP", PEP_ACCOUNTS),
     ]
@@ -204,18 +202,6 @@ def _asked_for(customer: Party, arguments: RingArguments) -> bool:
             arguments.customer_is_pep and customer.is_pep
         )
     return arguments.customer_id in (None, customer.id)
-
-
-def is_refund(cycle: Cycle) -> bool:
-    return len(cycle) == 2 and (cycle[0].amount, cycle[0].currency) == (cycle[1].amount, cycle[1].currency)
-
-
-def has_single_owner(cycle: Cycle, owners: dict[str, list[Party]]) -> bool:
-    return bool(set.intersection(*({owner.id for owner in owners.get(t.source, [])} for t in cycle)))
-
-
-def amounts_compared(cycle: Cycle) -> bool:
-    return all(ratio(later, earlier) is not None for earlier, later in pairwise(cycle))
 
 
 def rank(cycle: Cycle, owners: dict[str, list[Party]]) -> tuple[bool, bool, float, float, list[str]]:

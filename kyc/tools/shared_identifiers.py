@@ -10,7 +10,7 @@ from kyc.text import count, listing
 from kyc.tools.core.arguments import Arguments, Cue, Id, Many, Refers
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
-from kyc.tools.core.entities import PARTY
+from kyc.tools.core.entities import PARTY, parties
 
 Kind = Literal["address", "device", "ip", "card", "phone", "email", "document", "employer"]
 KIND_OF_LABEL = {kind.label: name for name, kind in IDENTIFIERS.items()} | {"Company": "employer"}
@@ -41,7 +41,6 @@ RETURN me.id AS customer_id, thing.id AS id, labels(thing) AS labels,
   [c IN others[..$crowd] | {PARTY}] AS shared_with
 ORDER BY customer_id, id
 """
-CUSTOMERS = f"UNWIND $ids AS id\nMATCH (c:Customer {{id: id}})\nRETURN {PARTY} AS party"
 
 
 class SharedArguments(Arguments):
@@ -155,8 +154,9 @@ def find_shared_identifiers(context: Context, arguments: SharedArguments) -> Sha
     thresholds = context.thresholds
     kinds = arguments.kinds or list(get_args(Kind))
     labels = [label for label, kind in KIND_OF_LABEL.items() if kind in kinds]
-    rows = context.graph.read(CUSTOMERS, ids=arguments.customer_ids)
-    holders = {row["party"]["id"]: Holder(**row["party"], identifiers=[]) for row in rows}
+    holders = {
+        id: Holder(**dict(p), identifiers=[]) for id, p in parties(context.graph, arguments.customer_ids).items()
+    }
     crowd = max(thresholds.crowd, thresholds.small_employer)
     for row in context.graph.read(IDENTIFIERS_OF, ids=arguments.customer_ids, labels=labels, crowd=crowd):
         kind = next(KIND_OF_LABEL[label] for label in row["labels"] if label in labels)

@@ -17,6 +17,8 @@ class Planter:
         self._random = bank.random
         banked = [person for person in people.persons if person.accounts and not person.on_watchlist]
         self._hosts = self._in_turn(banked)
+        # A large sum in a quiet account would be a dormant reactivation too, which the truth file wouldn't list.
+        self._active = self._in_turn([person for person in banked if person.day_to_day] or banked)
         self._businesses = self._in_turn(people.businesses)
 
     def plant(self) -> None:
@@ -40,6 +42,9 @@ class Planter:
 
     def _accounts(self, number: int) -> list[Account]:
         return [next(self._hosts).accounts[0] for _ in range(number)]
+
+    def _active_accounts(self, number: int) -> list[Account]:
+        return [next(self._active).accounts[0] for _ in range(number)]
 
     def _outsider(self) -> Account:
         name = self._people.company_name() if self._random.random() < 0.5 else self._people.person_name()
@@ -95,12 +100,14 @@ class Planter:
     def _shuffled_cycle(self) -> None:
         day, hops = self._day(), self._random.randint(3, 4)
         backwards = [self._bank.moment(day + 4 * step) for step in reversed(range(hops))]
-        self._record("ring", self._cycle(self._accounts(hops), backwards, (0.92, 0.99)), "cycle out of time order")
+        self._record(
+            "ring", self._cycle(self._active_accounts(hops), backwards, (0.92, 0.99)), "cycle out of time order"
+        )
 
     def _unrelated_cycle(self) -> None:
         hops = self._random.randint(2, 4)
         times = self._times(hops, self._day(), 12)
-        self._record("ring", self._cycle(self._accounts(hops), times, (0.1, 0.5)), "unrelated amounts")
+        self._record("ring", self._cycle(self._active_accounts(hops), times, (0.1, 0.5)), "unrelated amounts")
 
     def _fan(self, hub: Account, others: list[Account], day: int, total: float, inward: bool) -> list[Payment]:
         """Spread `total` over the others, within six days."""
@@ -172,7 +179,7 @@ class Planter:
 
     def _pass_through(self) -> None:
         """Once and large, or several times and smaller; half of them through a new account."""
-        bank, random, person = self._bank, self._random, next(self._hosts)
+        bank, random, person = self._bank, self._random, next(self._active)
         day, account = random.randrange(30, DAYS - 80), person.accounts[0]
         if random.random() < 0.5:
             account = bank.open_account(person, account.currency, "checking", day - random.randint(2, 25))

@@ -48,6 +48,12 @@ class Slot(Enum):
     COUNT = auto()  # "five", "top 10"
     QUESTION = auto()  # the whole question
     CYPHER = auto()  # a statement typed in the question
+    SEARCH = auto()  # what is looked for
+    SINCE = auto()
+    UNTIL = auto()
+    MIN_AMOUNT = auto()
+    MAX_AMOUNT = auto()
+    CURRENCY = auto()
     NOTE = auto()  # dictated text, or a summary of the conversation
 
 

@@ -7,6 +7,7 @@ from kyc.graph.connection import Graph, Row
 from kyc.graph.vocabulary import ENTITY_LABELS, main_label
 from kyc.schemas import Party, Subject
 from kyc.text import listing, name_key
+from kyc.tools.core.name_search import similar
 
 NAMED_LABELS = ("Customer", "Company")
 
@@ -22,6 +23,8 @@ MATCH (c:Customer)-[:OWNS]->(:Account {{id: id}})
 WITH id, c ORDER BY c.id
 RETURN id, collect({PARTY}) AS owners
 """
+CUSTOMERS = f"UNWIND $ids AS id\nMATCH (c:Customer {{id: id}})\nRETURN {PARTY} AS party"
+ACCOUNTS = "MATCH (:Customer {id: $id})-[:OWNS]->(a:Account) WITH a ORDER BY a.id RETURN collect(a.id) AS ids"
 
 
 def _matching(graph: Graph, labels: Sequence[str], key: str, values: list[str]) -> list[Row]:
@@ -54,26 +57,56 @@ def by_name(graph: Graph, names: Iterable[str], labels: Sequence[str] = NAMED_LA
     return _subjects(_matching(graph, labels, "kyc_name", [name_key(name) for name in names]), labels)
 
 
+def _unprefixed(value: str, labels: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """`Account:17` names the account, where a customer has that id too."""
+    label, _, id = value.partition(":")
+    return (id, [label]) if id and label in labels else (value, labels)
+
+
 def resolve_ids(graph: Graph, given: list[str], labels: Sequence[str]) -> list[str]:
     """The id that each value stands for. Never a guess: an unknown or ambiguous one is an error that names it."""
-    found = by_id(graph, {form for value in given for form in (value, value.strip().upper())}, labels)
-    ids, unknown = [], []
-    for value in given:
-        matches = found.get(value) or found.get(value.strip().upper())
+    forms = {value: (value, value.strip().upper(), _unprefixed(value, labels)[0]) for value in given}
+    found = by_id(graph, {form for options in forms.values() for form in options}, labels)
+    ids: list[str] = []
+    unknown: list[str] = []
+    for value, options in forms.items():
+        matches = next((found[form] for form in options if form in found), None)
         matches = matches or by_name(graph, [value], labels).get(name_key(value), [])
         if len({match.id for match in matches}) > 1:
-            options = (f"{m.name} ({', '.join([m.id, *m.traits])})" for m in matches)
-            raise Refused(f"Several share that name. Which do you mean: {listing(options, last='or')}?")
+            named = (f"{m.name} ({', '.join([m.id, *m.traits])})" for m in matches)
+            raise Refused(f"Several share that name. Which do you mean: {listing(named, last='or')}?")
         if matches:
-            ids.append(matches[0].id)
-        else:
-            unknown.append(value)
-            if len(unknown) > 10:
-                break
+            ids.append(
+                value if len(labels) > 1 and value == f"{value.partition(':')[0]}:{matches[0].id}" else matches[0].id
+            )
+        elif len(unknown := [*unknown, value]) > 10:
+            break
     if unknown:
         kind = listing((label.lower() for label in labels), last="or") if len(labels) <= 3 else "entity"
-        raise NotFound(f"There is no {kind} {listing((repr(value) for value in unknown), last='or')} in the graph.")
+        near = [match for match in similar(graph, unknown[0], labels, 5) if match.name]
+        hint = f" Do you mean {listing((f'{m.name} ({m.id})' for m in near), last='or')}?" if near else ""
+        raise NotFound(f"There is no {kind} {listing(map(repr, unknown), last='or')} in the graph.{hint}")
     return list(dict.fromkeys(ids))
+
+
+def entity(graph: Graph, value: str, labels: Sequence[str] = ENTITY_LABELS) -> Subject:
+    """The one entity behind a resolved id."""
+    id, only = _unprefixed(value, labels)
+    found = by_id(graph, [value], labels).get(value) or by_id(graph, [id], only).get(id)
+    if not found:
+        raise NotFound(f"There is no {value!r} in the graph.")
+    if len(found) > 1:
+        options = listing((f"{subject.label}:{id}" for subject in found), last="or")
+        raise Refused(f"That id is used more than once. Which do you mean: {options}?")
+    return found[0]
+
+
+def accounts_of(graph: Graph, subject: Subject) -> list[str]:
+    return [subject.id] if subject.label == "Account" else graph.read(ACCOUNTS, id=subject.id)[0]["ids"]
+
+
+def parties(graph: Graph, customer_ids: Iterable[str]) -> dict[str, Party]:
+    return {row["party"]["id"]: Party(**row["party"]) for row in graph.read(CUSTOMERS, ids=list(customer_ids))}
 
 
 def owners_of(graph: Graph, account_ids: Iterable[str]) -> dict[str, list[Party]]:

@@ -106,6 +106,12 @@ class Ledger:
             yield self._transfers(self.graph.read(BETWEEN, after=after, until=until)[0]["transfers"])
             after = until
 
+    def forget(self, keep: int) -> None:
+        """Bound the memory of a sweep: past `keep` transfers, start afresh."""
+        if sum(len(transfers) for book in self._books.values() for transfers in book.values()) > keep:
+            for book in self._books.values():
+                book.clear()
+
     def payments(self, ids: Iterable[str]) -> dict[str, Payment]:
         rows = self.graph.read(PAYMENTS, ids=list(set(ids)))
         return {row["payment"]["id"]: Payment(**row["payment"]) for row in rows}

@@ -3,8 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from operator import attrgetter
 
+from kyc.schemas import Party
 from kyc.thresholds import RingRule
 from kyc.tools.core.ledger import DAY, Ledger, Transfer, ratio
 
@@ -167,3 +169,15 @@ class RingSearch:
 
 def _during(transfers: list[Transfer], start: int, end: int) -> list[Transfer]:
     return transfers[bisect_left(transfers, start, key=_time) : bisect_right(transfers, end, key=_time)]
+
+
+def is_refund(cycle: Cycle) -> bool:
+    return len(cycle) == 2 and (cycle[0].amount, cycle[0].currency) == (cycle[1].amount, cycle[1].currency)
+
+
+def has_single_owner(cycle: Cycle, owners: dict[str, list[Party]]) -> bool:
+    return bool(set.intersection(*({owner.id for owner in owners.get(t.source, [])} for t in cycle)))
+
+
+def amounts_compared(cycle: Cycle) -> bool:
+    return all(ratio(later, earlier) is not None for earlier, later in pairwise(cycle))

@@ -1,0 +1,121 @@
+"""The queue: findings grouped by whose they are, most urgent first."""
+
+from collections import defaultdict
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from kyc.schemas import Block, Party, Result, Subject, Table
+from kyc.text import count, listing
+from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Limit
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import tool
+from kyc.tools.detect import Kinds
+from kyc.tools.patterns.finding import Finding, stable_id
+from kyc.tools.patterns.sweep import sweep_graph
+
+FURTHER_KIND_POINTS = 10
+FURTHER_FINDING_POINTS = 3
+MOST_FURTHER_FINDINGS = 5
+FLAG_POINTS = {"sanctioned": 40, "watchlisted": 20, "PEP": 10}
+
+
+class AlertArguments(Arguments):
+    limit: Annotated[Limit, Cue(r"\b(?:all|every)\b", MAX_LIMIT)] = 20
+    kinds: Kinds = []
+    refresh: bool = Field(False, description="Sweep again, after the graph was edited from outside")
+
+
+class Alert(BaseModel):
+    id: str  # made from the subject alone, so it outlasts new findings
+    customer_id: str | None
+    account_id: str | None  # where the account has no known customer
+    customer: Party | None
+    score: int
+    reasons: list[str]
+    kinds: list[str]
+    finding_ids: list[str]
+
+    @property
+    def title(self) -> str:
+        return self.customer.title if self.customer else f"{self.account_id} (outside account)"
+
+
+class Alerts(Result):
+    alerts: list[Alert]
+
+    def headline(self) -> str:
+        if not self.alerts:
+            return "The queue has no alert."
+        top = self.alerts[0]
+        return f"The queue has {count(self.total or 0, 'alert')}. First is {top.title}, with a score of {top.score}."
+
+    def details(self) -> list[str]:
+        return [f"{alert.title} scores {alert.score}: {listing(alert.reasons)}." for alert in self.alerts[:20]]
+
+    def view(self) -> list[Block]:
+        return [
+            Table(
+                ("Alert", "Score", "Who", "Why"), [(a.id, a.score, a.title, "; ".join(a.reasons)) for a in self.alerts]
+            )
+        ]
+
+    def subjects(self) -> list[Subject]:
+        return [
+            alert.customer.subject() if alert.customer else Subject(id=str(alert.account_id), label="Account")
+            for alert in self.alerts[:200]
+        ]
+
+
+@tool(
+    "Show the alert queue",
+    "What should I look at first today?",
+    "List the top 10 alerts",
+    "Who are our riskiest customers?",
+    "Which cases have the highest priority?",
+    "Rank the most suspicious customers",
+    "What is waiting for triage?",
+    "Any open alerts for structuring?",
+    "My worklist",
+)
+def list_alerts(context: Context, arguments: AlertArguments) -> Alerts:
+    """List the alert queue: findings grouped by customer and ranked, each score explained."""
+    found = sweep_graph(context, arguments.refresh)
+    grouped: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in found.findings:
+        subjects = [("Customer", id) for id in finding.principal_customers] or [
+            ("Account", finding.principal_accounts[0])
+        ]
+        for subject in subjects:
+            grouped[subject].append(finding)
+    alerts = [
+        _alert(id, found.customers[id] if label == "Customer" else None, findings)
+        for (label, id), findings in grouped.items()
+        if not arguments.kinds or any(finding.kind in arguments.kinds for finding in findings)
+    ]
+    shown = sorted(alerts, key=lambda alert: -alert.score)[: arguments.limit]  # ties keep the findings' order
+    return Alerts(
+        alerts=shown,
+        total=len(alerts),
+        truncated=len(shown) < len(alerts) or bool(found.gaps),
+        warnings=found.gaps,
+        coverage=f"Listed: {len(shown):,} of {len(alerts):,}, from a sweep of the whole graph for all nine patterns.",
+    )
+
+
+def _alert(id: str, customer: Party | None, findings: list[Finding]) -> Alert:
+    kinds = list(dict.fromkeys(finding.kind for finding in findings))
+    further = len(findings) - len(kinds)
+    points: dict[str, int] = {kinds[0]: findings[0].strength, **dict.fromkeys(kinds[1:], FURTHER_KIND_POINTS)}
+    points[count(further, "further finding")] = FURTHER_FINDING_POINTS * min(further, MOST_FURTHER_FINDINGS)
+    points |= {flag: FLAG_POINTS[flag] for flag in (customer.flags if customer else ())}
+    return Alert(
+        id=stable_id("ALERT", "Customer" if customer else "Account", id),
+        customer_id=id if customer else None,
+        account_id=None if customer else id,
+        customer=customer,
+        score=sum(points.values()),
+        reasons=[f"{reason} +{value}" for reason, value in points.items() if value],
+        kinds=list(kinds),
+        finding_ids=[finding.id for finding in findings],
+    )

@@ -1,0 +1,184 @@
+"""The nine patterns, for one entity or the whole graph."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kyc.schemas import Block, Money, Party, Payment, Result, Subject, Table, Tree, by_currency
+from kyc.text import count, listing
+from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Limit, Many, Refers
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import tool
+from kyc.tools.core.entities import entity
+from kyc.tools.core.ledger import Ledger
+from kyc.tools.patterns.finding import INNOCENT, Finding, Kind
+from kyc.tools.patterns.identity import Hub
+from kyc.tools.patterns.sweep import PRECEDENCE, Findings, sweep_entity, sweep_graph
+
+LISTED_PAYMENTS = 100  # of one finding; its ids and totals are always whole
+DRAWN_PAYMENTS = 12
+
+Kinds = Annotated[
+    Many[Kind],
+    Cue(r"\bgather[\w ]{0,6}[ _/-]?scatter\w*", "gather_scatter"),
+    Cue(r"\bscatter[\w ]{0,6}[ _/-]?gather\w*", "scatter_gather"),
+    Cue(r"\bfan(?:ning)?[ _-]?ins?\b|\bfunnel\w*|\bmany (?:different )?(?:senders|sources)", "fan_in"),
+    Cue(r"\bfan(?:ning)?[ _-]?outs?\b|\bmany (?:different )?(?:receivers|recipients)", "fan_out"),
+    Cue(
+        r"\bstructur(?:ing|ed)|\bsmurf\w*|\b(?:just )?(?:under|below) (?:the )?(?:\w+ )?(?:threshold|limit|line)",
+        "structuring",
+    ),
+    Cue(r"\bjust (?:under|below) \$?(?:10,?000|10k)", "structuring"),
+    Cue(
+        r"\bpass(?:ed|ing|es)?[ _-]?(?:straight )?thr\w+|\bflow[ -]through|\brapid movement|\bin and (?:straight )?out",
+        "pass_through",
+    ),
+    Cue(r"\bdorman\w+(?:[ _]reactivation)?|\breactivat\w+|\binactive|\bwoke\w*", "dormant_reactivation"),
+    Cue(r"\b(?:shared|synthetic|fake)[ _]identit\w+", "shared_identity"),
+    Cue(r"\brings?\b", "ring"),
+    Field(description="All nine if left out"),
+]
+
+
+class PatternArguments(Arguments):
+    kinds: Kinds = []
+    entity_id: Annotated[Id | None, Refers("Customer", "Account")] = Field(
+        None, description="The whole graph if left out"
+    )
+    limit: Annotated[Limit, Cue(r"\b(?:all|every)\b", MAX_LIMIT)] = 100
+    refresh: bool = Field(False, description="Sweep again, after the graph was edited from outside")
+
+
+class Report(Finding):
+    """A finding with all that an analyst needs to weigh it."""
+
+    customers: list[Party]
+    transactions: list[Payment]
+    totals: list[Money]  # of all its payments, so money that is passed along is in them more than once
+    first_day: str | None
+    last_day: str | None
+    thresholds: dict[str, Any]
+    innocent_explanation: str
+
+    @property
+    def who(self) -> str:
+        return listing((c.title for c in self.customers if c.id in self.principal_customers), 5)
+
+    def sentence(self) -> str:
+        when = f" from {self.first_day} to {self.last_day}" if self.first_day else ""
+        return (
+            f"{self.kind}, strength {self.strength}: {self.description}{when}{f', by {self.who}' if self.who else ''}."
+        )
+
+    def blocks(self) -> list[Block]:
+        lines = [
+            self.who,
+            f"Strength {self.strength}: {listing(self.reasons)}",
+            f"Rule out: {self.innocent_explanation}",
+            f"Thresholds: {', '.join(f'{name} {value:,g}' for name, value in self.thresholds.items())}",
+            "" if self.amounts_compared else "Amounts were not compared: there is no exchange rate.",
+            listing(self.identifier_ids),
+        ]
+        unseen = len(self.transaction_ids) - DRAWN_PAYMENTS
+        return [
+            Tree(f"{self.kind}: {self.description} ({self.id})", list(filter(None, lines))),
+            Payment.table(self.transactions[:DRAWN_PAYMENTS]),
+            *([f"…and {count(unseen, 'more transaction')}."] if unseen > 0 else []),
+        ]
+
+
+class Patterns(Result):
+    entity: Subject | None
+    findings: list[Report]
+    counts: dict[str, int]
+    hubs: list[Hub]
+
+    def headline(self) -> str:
+        scope = f"for {self.entity.title}" if self.entity else "in the whole graph"
+        if not self.counts:
+            return f"The patterns searched for were not found {scope}."
+        kinds = listing(f"{number:,} {kind}" for kind, number in self.counts.items())
+        return f"Found {count(self.total or 0, 'finding')} {scope}: {kinds}."
+
+    def details(self) -> list[str]:
+        return [report.sentence() for report in self.findings[:20]]
+
+    def view(self) -> list[Block]:
+        hubs = Table(
+            ("Too widely shared to be a link", "Kind", "Customers"), [(h.id, h.kind, h.customers) for h in self.hubs]
+        )
+        return [*(block for report in self.findings for block in report.blocks()), hubs]
+
+    def subjects(self) -> list[Subject]:
+        found = [self.entity] if self.entity else []
+        for report in self.findings[:100]:
+            found += [
+                c.subject(in_focus=not self.entity and c.id in report.principal_customers) for c in report.customers
+            ]
+            found += [Subject(id=id, label="Account", in_focus=not self.entity) for id in report.principal_accounts]
+            found += [Subject(id=payment.id, label="Transaction") for payment in report.transactions[:DRAWN_PAYMENTS]]
+        return found
+
+
+@tool(
+    "Detect suspicious patterns",
+    "Is there any structuring?",
+    "Any red flags for CUST_00001?",
+    "Look for smurfing: cash deposits just under the reporting threshold",
+    "Find fan-in and fan-out",
+    "Which accounts are pass-through or mule accounts?",
+    "Show dormant accounts that suddenly became active",
+    "Does ACCT_00001 show any money laundering typologies?",
+    "Scan the whole bank for scatter-gather or gather-scatter layering",
+    "Is anything unusual in her behaviour?",
+    "Check for synthetic or shared identities",
+    "Who receives money from many different senders?",
+)
+def detect_patterns(context: Context, arguments: PatternArguments) -> Patterns:
+    """Look for laundering patterns, such as structuring, fan-in or pass-through, for one entity or the whole graph."""
+    subject = entity(context.graph, arguments.entity_id, ("Customer", "Account")) if arguments.entity_id else None
+    found = sweep_entity(context, subject) if subject else sweep_graph(context, arguments.refresh)
+    kinds = arguments.kinds or list(PRECEDENCE)
+    findings = [finding for finding in found.findings if finding.kind in kinds]
+    reports = describe(context, findings[: arguments.limit], found)
+    warnings = list(found.gaps)
+    if within := Counter(f.kind for f in found.findings if f.kind not in kinds and set(f.also_fits) & set(kinds)):
+        larger = listing(f"{number:,} {kind}" for kind, number in within.items())
+        warnings.append(f"That shape also occurs as part of larger findings, and is listed only there: {larger}.")
+    if not all(report.amounts_compared for report in reports):
+        warnings.append("Amounts were not compared where the graph has no exchange rate. `kyc import rates` adds them.")
+    notes = found.notes if "dormant_reactivation" in kinds else []
+    searched = (
+        f"Searched for {listing(kinds) if arguments.kinds else 'all nine patterns'}, leaving out normal business."
+    )
+    return Patterns(
+        entity=subject,
+        findings=reports,
+        counts=dict(Counter(finding.kind for finding in findings).most_common()),
+        hubs=found.hubs[:20] if "shared_identity" in kinds else [],
+        total=len(findings),
+        truncated=len(reports) < len(findings) or bool(found.gaps),
+        warnings=warnings,
+        coverage=" ".join([f"Listed: {len(reports):,} of {len(findings):,}.", searched, *notes]),
+    )
+
+
+def describe(context: Context, findings: list[Finding], found: Findings) -> list[Report]:
+    payments = Ledger(context.graph).payments(id for finding in findings for id in finding.transaction_ids)
+    thresholds, reports = context.thresholds, []
+    for finding in findings:
+        own = [payments[id] for id in finding.transaction_ids if id in payments]
+        reports.append(
+            Report(
+                **dict(finding),
+                customers=[found.customers[id] for id in finding.customer_ids[:LISTED_PAYMENTS]],
+                transactions=own[:LISTED_PAYMENTS],
+                totals=by_currency((payment.amount, payment.currency) for payment in own),
+                first_day=own[0].day if own else None,
+                last_day=own[-1].day if own else None,
+                thresholds=getattr(thresholds, finding.kind).model_dump(),
+                innocent_explanation=INNOCENT[finding.kind],
+            )
+        )
+    return reports

@@ -1,0 +1,90 @@
+"""The most connected entities."""
+
+from functools import partial
+from typing import Annotated
+
+from pydantic import BaseModel
+
+from kyc.graph.vocabulary import ENTITY_LABELS
+from kyc.schemas import Block, Result, Subject, Table
+from kyc.text import listing
+from kyc.tools.core.arguments import Arguments, Cue, Limit
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import tool
+from kyc.tools.core.kept import kept
+from kyc.tools.core.navigation import Label, Navigator, Node
+
+KEPT_HUBS = 100
+
+TOP = """
+MATCH (n:{label})
+WITH n, COUNT {{ (n)-[:{types}]-() }} AS degree ORDER BY degree DESC, n.id LIMIT $limit
+RETURN collect(elementId(n)) AS keys
+"""
+
+
+class HubArguments(Arguments):
+    label: Annotated[
+        Label | None,
+        Cue(r"\bips?\b(?: address(?:es)?)?", "IP_Address"),
+        Cue(r"\baddress(?:es)?", "Address"),
+        Cue(r"\baccounts?", "Account"),
+        Cue(r"\bdevices?", "Device"),
+        Cue(r"\bcards?", "Payment_Method"),
+        Cue(r"\bphones?", "Phone"),
+        Cue(r"\bcompan(?:y|ies)|\bemployers?", "Company"),
+        Cue(r"(?<!most )(?<!many )\b(?:customers|clients|people)", "Customer"),
+    ] = None
+    limit: Limit = 10
+
+
+class Ranking(BaseModel):
+    hubs: list[Node]
+    total: int
+
+
+class Hubs(Result):
+    hubs: list[Node]
+
+    def headline(self) -> str:
+        top = listing(f"{hub.title} with {hub.degree:,} links" for hub in self.hubs[:3])
+        return f"The most connected are {top}." if self.hubs else "The graph has no such nodes."
+
+    def view(self) -> list[Block]:
+        return [Table(("Id", "Kind", "Name", "Degree"), [(h.id, h.label, h.name, h.degree) for h in self.hubs])]
+
+    def subjects(self) -> list[Subject]:
+        return [hub.subject() for hub in self.hubs[:200]]
+
+
+@tool(
+    "Which nodes have the most connections?",
+    "List the top 10 hubs",
+    "What are the busiest accounts?",
+    "Which addresses are shared by the most people?",
+    "Show the most connected customers",
+    "Rank devices by degree",
+    "Which IP addresses are used the most?",
+    "Find the supernodes",
+)
+def list_hubs(context: Context, arguments: HubArguments) -> Hubs:
+    """Rank entities by their number of links."""
+    rank = partial(_rank, context, arguments.label, max(arguments.limit, KEPT_HUBS))
+    ranking = rank() if arguments.limit > KEPT_HUBS else kept(context, f"hubs-{arguments.label}", Ranking, rank)
+    hubs = ranking.hubs[: arguments.limit]
+    among = f"{arguments.label} nodes" if arguments.label else "entities other than transactions"
+    return Hubs(
+        hubs=hubs,
+        total=ranking.total,
+        truncated=len(hubs) < ranking.total,
+        coverage=f"Listed: the top {len(hubs):,} of {ranking.total:,} {among}.",
+    )
+
+
+def _rank(context: Context, label: str | None, limit: int) -> Ranking:
+    navigator = Navigator(context.graph, context.thresholds)
+    labels = label or "|".join(name for name in ENTITY_LABELS if name != "Transaction")  # which has two links at most
+    keys = context.graph.read(TOP.format(label=labels, types=navigator.types), limit=limit)[0]["keys"]
+    nodes = navigator.nodes(keys)
+    total = context.graph.read(f"MATCH (n:{labels}) RETURN count(n) AS n")[0]["n"]
+    return Ranking(hubs=[nodes[key] for key in keys], total=total)

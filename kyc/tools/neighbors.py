@@ -1,0 +1,109 @@
+"""What one entity is directly linked to."""
+
+from collections import Counter
+from typing import Annotated
+
+from pydantic import Field
+
+from kyc.graph.vocabulary import ENTITY_LABELS
+from kyc.schemas import Block, Result, Subject, Table
+from kyc.text import count, listing
+from kyc.tools.core.arguments import Arguments, Cue, Id, Limit, Refers
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import tool
+from kyc.tools.core.entities import entity
+from kyc.tools.core.navigation import Edge, Navigator, Node, Step
+
+SORTED_UP_TO = 5000  # a larger hub is paged in stored order, which spares reading all of it for each page
+
+# Owners and identifiers come before an account's transactions.
+SORTED_PAGE = """
+MATCH (n) WHERE elementId(n) = $key
+MATCH (n)-[r:{types}]-(m)
+WITH m, collect([elementId(r), type(r), startNode(r) = n, properties(r)]) AS edges
+ORDER BY m:Transaction, m.id, elementId(m)
+WITH collect([elementId(m), edges]) AS all
+RETURN all[$offset..$offset + $limit] AS page, size(all) AS total
+"""
+STORED_PAGE = """
+MATCH (n) WHERE elementId(n) = $key
+RETURN COUNT {{ MATCH (n)-[:{types}]-(m) RETURN DISTINCT m }} AS total, COLLECT {{
+  MATCH (n)-[:{types}]-(m)
+  WITH DISTINCT m SKIP $offset LIMIT $limit
+  RETURN [elementId(m), [(m)-[r:{types}]-(n) | [elementId(r), type(r), startNode(r) = n, properties(r)]]]
+}} AS page
+"""
+
+
+class NeighborArguments(Arguments):
+    entity_id: Annotated[Id, Refers(*ENTITY_LABELS)]
+    limit: Limit = 25
+    offset: Annotated[int, Cue(r"(?:offset|skip(?:ping)?(?: the first)?) (\d+)")] = Field(0, ge=0, le=10**9)
+
+
+class Neighbor(Node):
+    edges: list[Edge]
+
+
+class Neighbors(Result):
+    entity: Node
+    neighbors: list[Neighbor]
+    next_offset: int | None
+
+    def headline(self) -> str:
+        text = f"{self.entity.title} has {count(self.total or 0, 'neighbour')}"
+        if 0 < len(self.neighbors) <= 4 and not self.truncated:
+            return f"{text}: {listing(f'{n.title} by {n.edges[0].type}' for n in self.neighbors)}."
+        kinds = Counter(neighbor.label for neighbor in self.neighbors)
+        return text + (f"; listed here: {listing(f'{n} {label}' for label, n in kinds.items())}." if kinds else ".")
+
+    def details(self) -> list[str]:
+        return [f"{edge.source} {edge.type} {edge.target}: {n.title}." for n in self.neighbors[:20] for edge in n.edges]
+
+    def view(self) -> list[Block]:
+        def arrow(edge: Edge) -> str:
+            outgoing = (edge.source, edge.source_label) == (self.entity.id, self.entity.label)
+            return f"-{edge.type}->" if outgoing else f"<-{edge.type}-"
+
+        rows = [(" ".join(map(arrow, n.edges)), n.id, n.name or n.label, n.degree) for n in self.neighbors]
+        return [Table(("Link", "Id", "What", "Degree"), rows, self.entity.title)]
+
+    def subjects(self) -> list[Subject]:
+        return [*(neighbor.subject() for neighbor in self.neighbors[:200]), self.entity.subject()]
+
+
+@tool(
+    "What is CUST_00001 connected to?",
+    "Show the neighbours of ACCT_00001",
+    "Who owns ACCT_00001?",
+    "Who is the holder of this account?",
+    "What is linked to this device?",
+    "List the direct links of CUST_00001",
+    "Show me TXN_000001",
+    "Which accounts are on each side of TXN_000001?",
+    "Expand this node",
+    "What are her immediate connections?",
+    "ACCT_00001",
+)
+def get_neighbors(context: Context, arguments: NeighborArguments) -> Neighbors:
+    """List what any entity is directly linked to, with edges, properties and degrees, a page at a time."""
+    navigator = Navigator(context.graph, context.thresholds)
+    key = navigator.key(entity(context.graph, arguments.entity_id))
+    nodes = navigator.nodes([key])
+    query = (SORTED_PAGE if nodes[key].degree <= SORTED_UP_TO else STORED_PAGE).format(types=navigator.types)
+    row = context.graph.read(query, key=key, offset=arguments.offset, limit=arguments.limit)[0]
+    nodes |= navigator.nodes([end for end, _ in row["page"]])
+    neighbors = [
+        Neighbor(**dict(nodes[end]), edges=[Step._make([key, *edge, end, False]).edge(nodes) for edge in edges])
+        for end, edges in row["page"]
+    ]
+    reached = arguments.offset + len(neighbors)
+    more = reached < row["total"]
+    return Neighbors(
+        entity=nodes[key],
+        neighbors=neighbors,
+        total=row["total"],
+        truncated=len(neighbors) < row["total"],
+        next_offset=reached if more else None,
+        coverage=f"Listed: {len(neighbors):,} of {row['total']:,}." + f" For the next page, offset={reached}." * more,
+    )

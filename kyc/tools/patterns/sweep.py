@@ -1,0 +1,230 @@
+"""Running every detector, over the whole graph or around one entity, and reporting each occurrence once."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from typing import get_args
+
+from pydantic import BaseModel
+
+from kyc.schemas import Party, Subject
+from kyc.text import count, listing
+from kyc.tools.core.context import Context
+from kyc.tools.core.entities import accounts_of, parties
+from kyc.tools.core.kept import kept
+from kyc.tools.core.ledger import DAY, Ledger, millis
+from kyc.tools.core.ring_search import RingSearch, amounts_compared, has_single_owner, is_refund
+from kyc.tools.patterns import fans, timing
+from kyc.tools.patterns.cash import structuring
+from kyc.tools.patterns.finding import Draft, Finding, Kind, worth
+from kyc.tools.patterns.habits import Books, days, novel
+from kyc.tools.patterns.identity import Hub, shared_identity, sharings
+
+BATCH = 1000  # accounts read together
+HELD_TRANSFERS = 500_000
+BUSY = 20_000  # payments; around one entity, a counterparty with more isn't examined
+MAX_RINGS = 20_000
+FLAG_POINTS = 15
+PRECEDENCE: tuple[Kind, ...] = get_args(Kind)
+SIDE_BY_SIDE = {"dormant_reactivation", "pass_through"}  # each says something that the other doesn't
+
+ACCOUNT_PAGE = "MATCH (a:Account) WHERE a.id > $after RETURN a.id AS id ORDER BY id LIMIT $limit"
+ACCOUNT_FACTS = """
+MATCH (a:Account) WHERE a.id IN $ids
+RETURN a.id AS id, toString(a.opened_on) AS opened, COUNT { (a)-[:FROM|TO]-() } AS payments
+"""
+DATA_START = """
+MATCH (t:Transaction) WHERE t.timestamp > datetime('-9999-01-01')
+RETURN t.timestamp.epochMillis AS time ORDER BY t.timestamp LIMIT 1
+"""
+
+
+class Findings(BaseModel):
+    findings: list[Finding]  # strongest first
+    customers: dict[str, Party]
+    hubs: list[Hub]
+    notes: list[str]
+    gaps: list[str]  # what couldn't be searched
+
+
+class _Sweep:
+    def __init__(self, context: Context) -> None:
+        self._graph = context.graph
+        self._thresholds = context.thresholds
+        self.books = Books(Ledger(context.graph))
+        self._data_start = next((row["time"] for row in self._graph.read(DATA_START)), 0)
+        self._drafts: dict[str, Draft] = {}
+        self._hubs: list[Hub] = []
+        self._inconclusive = 0
+        self.gaps: list[str] = []
+
+    def _keep(self, drafts: Iterable[Draft | None]) -> None:
+        for draft in drafts:
+            if draft:
+                self._drafts[draft.finding.id] = draft
+            else:
+                self._inconclusive += 1
+
+    def rings(self, accounts: list[str] | None) -> None:
+        own = set(accounts or ())
+        search = RingSearch(
+            self._thresholds.ring, lambda c: not is_refund(c) and (not own or any(t.source in own for t in c))
+        )
+        if accounts is None:
+            search.everywhere(self.books.ledger.pages())
+        else:
+            search.around(self.books.ledger, accounts)
+        cycles = sorted(search.rings, key=len, reverse=True)
+        if not search.complete or len(cycles) > MAX_RINGS:
+            self.gaps.append("Some accounts pay each other so often that not every ring was listed.")
+        self.books.owners({transfer.source for cycle in cycles[:MAX_RINGS] for transfer in cycle})
+        for cycle in cycles[:MAX_RINGS]:
+            members = [transfer.source for transfer in cycle]
+            if not has_single_owner(cycle, {member: self.books.owners([member]) for member in members}):
+                signs = {
+                    "its length": min(30, 5 * (len(cycle) - 2)),
+                    "its speed": 15 * (cycle[-1].time - cycle[0].time <= 3 * DAY),
+                }
+                text = f"{len(cycle)} transfers came back to {members[0]} in {days(cycle)}"
+                self._keep([Draft("ring", text, cycle, members, signs, amounts_compared(cycle))])
+
+    def accounts(self, ids: list[str], own: bool = True) -> None:
+        """Examine accounts. Of a counterparty, only the shapes in which others have a part are looked for."""
+        books, thresholds = self.books, self._thresholds
+        facts = self._graph.read(ACCOUNT_FACTS, ids=ids)
+        if busy := [row["id"] for row in facts if not own and row["payments"] > BUSY]:
+            self.gaps.append(f"Patterns centred on the very busy counterparty {listing(busy)} were not looked for.")
+        facts = [row for row in facts if row["payments"] and row["id"] not in busy]
+        books.read(row["id"] for row in facts)
+        for row in facts:
+            account, opened = row["id"], row["opened"] and millis(date.fromisoformat(row["opened"][:10]))
+            ins, outs = books.legs(account, inward=True), books.legs(account, inward=False)
+            self._keep(fans.fan(account, ins, True, thresholds))
+            self._keep(fans.fan(account, outs, False, thresholds))
+            self._keep(fans.gather_scatter(account, ins, outs, thresholds))
+            self._keep(fans.scatter_gather(account, outs, books, thresholds))
+            if own:
+                self._keep(structuring(account, books, thresholds.structuring))
+                self._keep(timing.pass_through(account, ins, outs, opened, thresholds.pass_through))
+                self._keep(timing.dormant(account, books, opened, self._data_start, thresholds.dormant_reactivation))
+
+    def counterparties(self, accounts: list[str]) -> list[str]:
+        """The accounts at which a shape with these in it could be centred."""
+        t, books = self._thresholds, self.books
+        window = max(rule.window_days for rule in (t.fan_in, t.fan_out, t.gather_scatter, t.scatter_gather)) * DAY
+        near: set[str] = set()
+        for account in accounts:
+            ins, outs = books.legs(account, inward=True), books.legs(account, inward=False)
+            near |= {leg.transfer.source for leg in novel(ins, window)}
+            near |= {leg.transfer.target for leg in novel(outs, window)}
+            for burst in fans.bursts(ins, t.scatter_gather):  # this may be a sink, whose source is two steps back
+                received = books.ledger.received({leg.transfer.source for leg in burst}).values()
+                start, end = burst[0].time - window, burst[-1].time + window
+                near |= {x.source for transfers in received for x in transfers if start <= x.time <= end}
+        return sorted(near - {"", *accounts})
+
+    def identities(self, customers: list[str] | None) -> None:
+        shared = sharings(self._graph, self._thresholds, customers)
+        self._hubs = [Hub(id=s.id, kind=s.kind, customers=s.size) for s in shared if not s.users]
+        self._keep(shared_identity(shared, self._thresholds))
+
+    def finish(self) -> Findings:
+        drafts = [
+            d
+            for d in _without_parts(list(self._drafts.values()))
+            if not d.transfers or d.value >= self._thresholds.min_usd
+        ]
+        named = {id for draft in drafts for id in draft.finding.principal_customers}
+        customers = parties(self._graph, named)
+        self.books.owners({account for draft in drafts for account in draft.finding.account_ids})
+        for draft in drafts:
+            finding = draft.finding
+            principals = self.books.owners(finding.principal_accounts)
+            involved = self.books.owners(finding.account_ids)
+            customers |= {owner.id: owner for owner in involved}
+            finding.customer_ids = finding.principal_customers or [owner.id for owner in involved]
+            finding.principal_customers = finding.principal_customers or [owner.id for owner in principals]
+            flagged = any(customers[id].flags for id in finding.principal_customers)
+            draft.strengthen("a flagged customer", FLAG_POINTS * flagged)
+        drafts.sort(key=lambda draft: (-draft.finding.strength, -draft.value, draft.finding.id))
+        notes = [
+            f"Dormancy is inconclusive for {count(self._inconclusive, 'account')}: the data doesn't cover the gap."
+        ]
+        return Findings(
+            findings=[draft.finding for draft in drafts],
+            customers=customers,
+            hubs=sorted(self._hubs, key=lambda hub: (-hub.customers, hub.id)),
+            notes=notes if self._inconclusive else [],
+            gaps=self.gaps,
+        )
+
+
+def _without_parts(drafts: list[Draft]) -> list[Draft]:
+    """Drop a shape whose payments mostly belong to one of higher precedence, such as the fan-in of a scatter-gather."""
+    owners: dict[str, list[Draft]] = defaultdict(list)
+    whole = []
+    for draft in sorted(drafts, key=lambda draft: (PRECEDENCE.index(draft.finding.kind), draft.finding.id)):
+        kind, largest = draft.finding.kind, max(map(worth, draft.transfers), default=0)
+        # Small change that happens to fall in the same days doesn't make it another occurrence.
+        counted = (
+            draft.transfers if kind.startswith("fan") else [t for t in draft.transfers if worth(t) >= largest / 10]
+        )
+        larger = [
+            next(
+                (
+                    other
+                    for other in owners[t.id]
+                    if other.finding.kind != kind and {other.finding.kind, kind} != SIDE_BY_SIDE
+                ),
+                None,
+            )
+            for t in (counted if kind != "ring" else ())
+        ]
+        if sum(map(bool, larger)) > len(counted) / 2:
+            for other in filter(None, larger):
+                other.finding.also_fits = sorted({*other.finding.also_fits, kind})
+            continue
+        whole.append(draft)
+        for transfer in draft.transfers:
+            owners[transfer.id].append(draft)
+    return whole
+
+
+def sweep_graph(context: Context, refresh: bool = False) -> Findings:
+    def compute() -> Findings:
+        sweep, after = _Sweep(context), ""
+        with context.progress.task("Looking for rings and shared identities"):
+            sweep.rings(None)
+            sweep.identities(None)
+        total = context.graph.read("RETURN COUNT { (:Account) } AS n")[0]["n"]
+        with context.progress.task("Examining every account", total) as advance:
+            while ids := [row["id"] for row in context.graph.read(ACCOUNT_PAGE, after=after, limit=BATCH)]:
+                sweep.accounts(ids)
+                sweep.books.ledger.forget(HELD_TRANSFERS)
+                advance(len(ids))
+                after = ids[-1]
+        return sweep.finish()
+
+    return kept(context, "findings", Findings, compute, refresh)
+
+
+def sweep_entity(context: Context, subject: Subject) -> Findings:
+    """The findings in which a customer or an account has any part."""
+    sweep, accounts = _Sweep(context), accounts_of(context.graph, subject)
+    customers = [subject.id] if subject.label == "Customer" else [owner.id for owner in sweep.books.owners(accounts)]
+    if accounts:
+        sweep.rings(accounts)
+        sweep.accounts(accounts)
+        near = sweep.counterparties(accounts)
+        sweep.accounts(near[:BATCH], own=False)
+        if len(near) > BATCH:
+            sweep.gaps.append(f"Patterns centred on {len(near) - BATCH:,} further counterparties were not looked for.")
+    sweep.identities(customers)
+    found = sweep.finish()
+    found.findings = [
+        finding
+        for finding in found.findings
+        if set(finding.account_ids) & set(accounts)
+        or (not finding.account_ids and set(finding.customer_ids) & set(customers))
+    ]
+    return found
