@@ -19,9 +19,9 @@ def install(target: str) -> None:
         VENV / f"installed-{hashlib.sha256((ROOT / 'pyproject.toml').read_bytes() + target.encode()).hexdigest()[:12]}"
     )
     if not stamp.exists():
-        print(f"Installing into {VENV} (once)…", file=sys.stderr)
+        print(f"Installing into {VENV} (once, about a minute)…", file=sys.stderr)
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-        pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--only-binary", ":all:"]
+        pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--quiet", "--only-binary", ":all:"]
         if subprocess.run([*pip, "--editable", target], cwd=ROOT, stdout=sys.stderr).returncode:
             sys.exit("The install failed; pip says why above. Run the command again to resume.")
         stamp.touch()

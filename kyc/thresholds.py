@@ -38,7 +38,7 @@ class StructuringRule(Rule):
 class PassThroughRule(Rule):
     min_percent: float = Field(90, gt=0, le=100)
     window_hours: float = Field(72, gt=0)
-    min_repeats: int = Field(2, ge=1)
+    min_repeats: int = Field(3, ge=1)
     large_usd: float = Field(10_000, ge=0)  # from here on, once is enough
     new_account_days: float = Field(90, ge=0)
 

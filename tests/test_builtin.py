@@ -92,6 +92,16 @@ def test_an_unknown_name_is_never_passed_over_for_the_last_customer(bank, conver
         assert "There is no customer" in turn["answer"] and "Maria" not in turn["answer"]
 
 
+def test_a_note_never_lands_on_the_customer_before_one_who_wasnt_found(bank, converse):
+    _, missed, note = converse("Who is C2?", "Tell me about Maria Lopes", "Note: she refused to answer")
+    assert "Do you mean Maria Lopez (C1)?" in missed["answer"] and note["tool_calls"] == []
+
+
+def test_or_takes_a_call_for_each_filter(bank, converse):
+    (turn,) = converse("Show rings with PEPs or watchlisted customers")
+    assert [arguments for _, arguments in calls(turn)] == [{"customer_in_watchlist": True}, {"customer_is_pep": True}]
+
+
 def test_what_is_for_no_tool_runs_none(bank, converse):
     turns = converse("Will it rain on Sunday?", "Please delete customer C1", "hi there", "Summarise the findings")
     assert [turn["tool_calls"] for turn in turns] == [[]] * 4
@@ -115,6 +125,8 @@ def test_a_summary_is_stored_only_when_asked(bank, converse):
         ("Which store did she pay?", False),
         ("Show her record", False),
         ("Do not store anything", False),
+        ("Save me some time and show his rings", False),
+        ("Remember Preston Stout? Show me his accounts", False),
     ],
 )
 def test_a_request_to_store_is_told_from_talk_of_memory(text, asks):

@@ -112,6 +112,9 @@ The search covered rings of up to 12 transfers within a 14-day window, at 80% to
 Recommended Next Steps: request source-of-funds documents and consider Enhanced Due Diligence.
 However, circular flows can have innocent explanations, such as a short-term loan between friends.
 I used get_customer_and_accounts and find_customer_rings [1][2]. Would you like me to store a summary?
+Rapid Pass-Through: escalate to the MLRO, and screen against the UN list.
+I can widen the search to 30 days.
+A 3-account loop took place in Q1 2025, and Jörg Müller is not a PEP.
 More than $12,000 was sent to Jorg Muller; the money may be a loan.
 """
 FALSE = """
@@ -139,6 +142,11 @@ The payee is 王伟.
 Jörg Müller (C3) was paid.
 About 40% of it came back.
 See [7].
+T1 was sent at 07:28.
+The ring ran for 3 weeks.
+Jörg Müller is a PEP.
+Maria Lopez (C1) is not on the watchlist.
+### Harold Finch
 T3 was for $12,000.
 T1 was booked on 7 March 2025.
 """

@@ -19,6 +19,7 @@ _SPELLED = re.compile(
     rf"\b(?:{_WORD}|an? (?:{_SCALE}))\b(?:[ -](?:{_WORD}|{_SCALE})\b|(?<=hundred) and (?:{_WORD})\b)*", re.IGNORECASE
 )
 _NAME_LOCALES = ("en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "en_IN", "tr_TR")
+_ABROAD = "uk usa russia britain abroad american british german french spanish canadian mexican russian chinese iranian"
 _stemmer = SnowballStemmer("english")
 
 
@@ -52,9 +53,14 @@ def stems(text: str) -> list[str]:
 
 
 @cache
+def _listed_words() -> frozenset[str]:
+    return frozenset(Path(__file__).with_name("words.txt").read_text(encoding="utf-8").partition("\n")[2].split())
+
+
+@cache
 def trade_words() -> frozenset[str]:
     """Stems of function words and of the words of the trade."""
-    return frozenset(stems(Path(__file__).with_name("words.txt").read_text(encoding="utf-8").partition("\n")[2]))
+    return frozenset(map(stem, _listed_words()))
 
 
 @cache
@@ -77,11 +83,11 @@ def _personal_names() -> frozenset[str]:
 
 def is_personal_name(word: str) -> bool:
     """Whether people are called that. Many ordinary words are: Brown, Mark, Rush."""
-    return fold(word) in _personal_names() and stem(fold(word)) not in trade_words()
+    return fold(word) in _personal_names() and not {fold(word), fold(word).removesuffix("s")} & _listed_words()
 
 
 @cache
 def countries() -> frozenset[str]:
     from faker.providers.address.en import Provider
 
-    return frozenset(fold(country) for country in Provider.countries) | {"uk", "usa", "russia", "britain", "abroad"}
+    return frozenset(fold(country) for country in Provider.countries) | set(_ABROAD.split())

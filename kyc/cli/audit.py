@@ -1,6 +1,7 @@
 """`kyc audit show|verify|export`."""
 
 import json
+import re
 from argparse import Namespace
 from collections import deque
 from collections.abc import Iterable
@@ -41,6 +42,8 @@ def _last(entries: Iterable[Entry], number: int | None) -> Iterable[Entry]:
 
 
 def _verify(log: AuditLog, noted_head: str | None) -> int:
+    if noted_head and not re.fullmatch("[0-9a-f]{64}", noted_head):
+        raise UsageError("--head takes a whole hash, of 64 characters.")
     verdict = log.verify()
     if verdict.altered:
         print(

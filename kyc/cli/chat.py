@@ -101,9 +101,7 @@ class Chat:
         helps = ((name, str(command.__doc__).rpartition(": ")) for name, command in self._commands.items())
         others = [(f"{name} {arguments}", does) for name, (arguments, _, does) in helps] + [("/exit", "leave")]
         keys = "Enter sends, Alt+Enter adds a line, Tab completes, Ctrl-R searches history, Ctrl-C cancels a turn."
-        self._display.blocks(
-            [Table(("Ask in your own words, or use", ""), tools), Table(("Command", ""), others), keys]
-        )
+        self._display.blocks([Table(("Tool", "Does"), tools), Table(("Command", "Does"), others), keys])
 
     def _evidence(self, number: str) -> None:
         """[N]: list the evidence, or show one item in full"""

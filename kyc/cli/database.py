@@ -24,6 +24,9 @@ def database(context: Context, options: Namespace) -> int:
             raise UsageError(f"NEO4J_URI names your own server, which kyc doesn't {options.action}. Unset it first.")
         print(f"Your own Neo4j at {uri} is running. {describe(read_state(context.graph))}")
         return 0
+    if options.action != "start" and not context.settings.home.exists():
+        print(f"Neo4j is stopped: there is no workspace at {context.settings.home} yet.")
+        return 0
     server = LocalServer(context.settings, context.workspace, context.progress)
     if options.action == "stop":
         print("Neo4j stopped." if server.stop() else "Neo4j is stopped already.")

@@ -4,7 +4,9 @@ import argparse
 import json
 import os
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -43,6 +45,9 @@ def is_lively() -> bool:
 
 class TerminalProgress(Progress):
     def say(self, text: str) -> None:
+        if sys.stderr.isatty():
+            width = shutil.get_terminal_size().columns - 1
+            text = "\n".join(textwrap.fill(line, width, break_long_words=False) for line in text.split("\n"))
         print(printable(text), file=sys.stderr, flush=True)
 
     @contextmanager

@@ -1,6 +1,7 @@
 """The one door to the Neo4j driver. Its errors become ours here."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ Run = Callable[..., list[Row]]
 T = TypeVar("T")
 
 STATEMENT_SECONDS = 600
+UNKNOWN_NAME = ("01N50", "01N51", "01N52")
 RETRY_SECONDS = 5  # long enough for a deadlock or a cluster's change of leader, short enough to report an outage
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -30,6 +32,7 @@ class Plan:
     columns: list[str]
     operators: list[str]
     details: list[str]
+    unknown: list[str]  # labels, relationship types and properties that the graph has never held
 
 
 class Graph:
@@ -73,6 +76,12 @@ class Graph:
                 columns=columns,
                 operators=[step["operatorType"].partition("@")[0] for step in steps],
                 details=[step["args"].get("Details", "") for step in steps],
+                unknown=[
+                    name
+                    for status in summary.gql_status_objects
+                    if status.gql_status in UNKNOWN_NAME
+                    for name in re.findall(r"`([^`]+)`", status.status_description)[:1]
+                ],
             )
 
         return self._execute(work, write=False, seconds=seconds)
@@ -110,7 +119,7 @@ class Graph:
                 connection_timeout=10,
                 max_transaction_retry_time=RETRY_SECONDS,
                 initial_retry_delay=0.1,
-                notifications_min_severity="OFF",
+                notifications_min_severity="WARNING",
                 telemetry_disabled=True,
             )
             self._driver = driver
@@ -145,7 +154,7 @@ class Graph:
             self.close()  # the next statement looks for the server afresh, which restarts a local one
             if isinstance(error, exceptions.ConfigurationError):
                 return DatabaseError(f"NEO4J_URI is not valid: {first_line(error)}.")
-            return DatabaseError(f"Neo4j at {uri} can't be reached. Ask again, or check it with `kyc db status`.")
+            return DatabaseError(f"Neo4j at {uri} can't be reached. Try again; if it is your own, check NEO4J_URI.")
         code, message = error.code or "", first_line(error.message or error)
         if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
             self.close()

@@ -25,6 +25,7 @@ _ADMINISTRATION = ("Show", "Terminate", "Administration")
 class Statement:
     text: str
     columns: list[str]
+    unknown: list[str]
 
 
 def check(graph: Graph, query: str, seconds: float, may_write: bool = False) -> Statement:
@@ -56,7 +57,7 @@ def check(graph: Graph, query: str, seconds: float, may_write: bool = False) -> 
     # A subquery inside an expression is no operator of the plan; it shows only in the server's own rewording.
     for operator, detail in zip(plan.operators, plan.details, strict=True):
         _check_words(tokenize(detail), clauses=operator != "ProduceResults")
-    return Statement(text, plan.columns)
+    return Statement(text, plan.columns, plan.unknown)
 
 
 def _check_words(tokens: list[Token], clauses: bool = True) -> None:

@@ -129,7 +129,8 @@ class Activity(Result):
     def details(self) -> list[str]:
         def sentence(totals: Totals, lead: str) -> str:
             label, paid_in, _, paid_out, _ = totals.row()
-            return f"{lead} {label}: {listing([*[f'{paid_in} in'] * bool(paid_in), *[f'{paid_out} out'] * bool(paid_out)])}."
+            ways = (f"{amount} {way}" for amount, way in ((paid_in, "in"), (paid_out, "out")) if amount)
+            return f"{lead} {label}: {listing(ways)}."
 
         return [*(sentence(t, "With") for t in self.by_counterparty[:5]), *(sentence(t, "By") for t in self.by_channel)]
 
@@ -168,6 +169,7 @@ class Activity(Result):
     "Break down the turnover of this account by channel and currency",
     "What are the largest transactions of CUST_00001?",
     "Who does CUST_00001 pay, and who pays him?",
+    "Who did she send money to?",
     "Inflows and outflows per quarter",
     "Did she pay 90,000 dollars to anyone?",
 )

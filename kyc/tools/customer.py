@@ -152,6 +152,7 @@ class CustomerFile(Result):
     "Last 20 transactions of CUST_00001",
     "Is CUST_00001 a PEP or on the watchlist?",
     "Open the second one",
+    "Tell me about her",
     "What are his most recent payments?",
     "Look up CUST_00001",
     "When was CUST_00001 born and where does he work?",

@@ -81,6 +81,7 @@ def run_checked(context: Context, statement: guard.Statement) -> Rows:
         entities=[known[text][0] for text in texts if text in known],
         total=None if truncated else len(rows),
         truncated=truncated,
+        warnings=[f"The graph has nothing called {name}, so that part matched nothing." for name in statement.unknown],
         coverage=f"Cut at the cap of {cap:,} rows; there are more." if truncated else "Every row of the query.",
     )
 

@@ -11,7 +11,7 @@ from kyc.graph.connection import Run
 from kyc.graph.state import prepare
 from kyc.graph.vocabulary import MEMORY_LINKS
 from kyc.schemas import Block, Result, Tree
-from kyc.text import count
+from kyc.text import count, listing
 from kyc.tools.core.arguments import Arguments, Cue, Id, Many, Refers, Slot
 from kyc.tools.core.context import Context, Writer
 from kyc.tools.core.definition import tool
@@ -74,8 +74,9 @@ class StoredMemory(Result):
     linked_transactions: int
 
     def headline(self) -> str:
+        whom = f" ({listing(self.customer_ids, 5)})" if self.customer_ids else ""
         return (
-            f"Stored memory {self.id}, linked to {count(self.linked_customers, 'customer')}, "
+            f"Stored memory {self.id}, linked to {count(self.linked_customers, 'customer')}{whom}, "
             f"{count(self.linked_accounts, 'account')} and {count(self.linked_transactions, 'transaction')}."
         )
 

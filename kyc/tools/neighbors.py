@@ -22,8 +22,8 @@ MATCH (n) WHERE elementId(n) = $key
 MATCH (n)-[r:{types}]-(m)
 WITH m, collect([elementId(r), type(r), startNode(r) = n, properties(r)]) AS edges
 ORDER BY m:Transaction, m.id, elementId(m)
-WITH collect([elementId(m), edges]) AS all
-RETURN all[$offset..$offset + $limit] AS page, size(all) AS total
+WITH collect([elementId(m), edges]) AS neighbors
+RETURN neighbors[$offset..$offset + $limit] AS page, size(neighbors) AS total
 """
 STORED_PAGE = """
 MATCH (n) WHERE elementId(n) = $key

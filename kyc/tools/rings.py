@@ -11,7 +11,7 @@ from kyc.thresholds import RingRule
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Limit, Refers
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
-from kyc.tools.core.entities import ACCOUNTS, owners_of
+from kyc.tools.core.entities import ACCOUNTS, owners_of, parties
 from kyc.tools.core.ledger import DAY, Ledger
 from kyc.tools.core.ring_search import Cycle, RingSearch, amounts_compared, has_single_owner, is_refund
 
@@ -94,6 +94,7 @@ class Rings(Result):
     rings: list[Ring]
     thresholds: RingRule
     complete: bool  # if not, `total` is a lower bound
+    asked_about: list[Party]
     focus_ids: list[str]  # the customers whom the filters asked for
 
     def _focus(self) -> list[Party]:
@@ -102,13 +103,14 @@ class Rings(Result):
 
     def headline(self) -> str:
         if not self.rings:
-            return "No ring fits." if self.complete else "The search was cut short before it found a ring."
+            whom = "".join(f" for {customer.title}" for customer in self.asked_about)
+            return f"No ring fits{whom}." if self.complete else "The search was cut short before it found a ring."
         text = f"Found {'' if self.complete else 'at least '}{count(self.total or 0, 'ring')}"
         text += f"; these are the first {len(self.rings):,}." if self.truncated else "."
         if refunds := sum(ring.likely_refund for ring in self.rings):
             text += f" Of them, {refunds:,} may be refunds."
         if flagged := [customer.title for customer in self._focus() if customer.flags]:
-            text += f" They include {listing(flagged, 10)}."
+            text += f" The owners include {listing(flagged, 10)}."
         return text
 
     def details(self) -> list[str]:
@@ -119,7 +121,7 @@ class Rings(Result):
 
     def subjects(self) -> list[Subject]:
         focus = set(self.focus_ids)
-        return [
+        return [customer.subject() for customer in self.asked_about] + [
             subject
             for number, ring in enumerate(self.rings[:100], 1)
             for place in [f"ring {number}"]
@@ -176,6 +178,7 @@ def find_customer_rings(context: Context, arguments: RingArguments) -> Rings:
         complete=search.complete,
         thresholds=rule,
         focus_ids=list({c.id: None for ring in rings for c in ring.customers if _asked_for(c, arguments)}),
+        asked_about=list(parties(context.graph, filter(None, [arguments.customer_id])).values()),
         warnings=warnings,
         coverage=(
             f"Listed: {len(rings):,} of {'' if search.complete else 'at least '}{len(cycles):,}. "

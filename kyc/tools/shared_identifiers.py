@@ -38,6 +38,7 @@ CALL (me, thing) {{
 }}
 RETURN me.id AS customer_id, thing.id AS id, labels(thing) AS labels,
   coalesce(thing.value, thing.name, thing.id) AS value, size(others) AS other_customers,
+  size(others) + 1 AS customers,
   [c IN others[..$crowd] | {PARTY}] AS shared_with
 ORDER BY customer_id, id
 """
@@ -62,6 +63,7 @@ class Identifier(BaseModel):
     kind: Kind
     id: str
     value: str
+    customers: int
     other_customers: int
     is_hub: bool  # so widely shared that it links nobody; its sharers aren't listed
     shared_with: list[Party]

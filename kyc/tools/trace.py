@@ -25,6 +25,7 @@ METHODS = {"fifo": "first in, first out", "lifo": "last in, first out", "pro_rat
 
 
 class TraceArguments(Arguments):
+    needs_one_entity = True
     transaction_id: Annotated[Id | None, Refers("Transaction")] = None
     account_id: Annotated[Id | None, Refers("Account")] = Field(None, description="Its payments out, or backward, in")
     direction: Annotated[
@@ -95,10 +96,10 @@ class Trace(Result):
     def headline(self) -> str:
         if not self.traced:
             return f"{self.start_id} has no payment {'out' if self.direction == 'forward' else 'in'} to trace."
-        ends = [
-            f"{listing(map(str, by_currency((e.amount, e.currency) for e in self.ends if e.reason == reason)))} {reason}"
-            for reason in dict.fromkeys(end.reason for end in self.ends)
-        ]
+        amounts: dict[str, list[tuple[Decimal, str]]] = defaultdict(list)
+        for end in self.ends:
+            amounts[end.reason].append((end.amount, end.currency))
+        ends = [f"{listing(map(str, by_currency(parts)))} {reason}" for reason, parts in amounts.items()]
         start = f"{listing(map(str, self.traced))} {self.direction} from {self.start_id}"
         return f"Traced {start}, assuming {METHODS[self.method]}. The trails end as: {'; '.join(ends)}."
 
@@ -138,7 +139,7 @@ class _Tracer:
     def branch(
         self, parts: list[tuple[Transfer, Decimal]], currency: str | None, path: tuple[str, ...]
     ) -> tuple[list[Hop], list[Money]]:
-        """Hops for as many of the parts as the limit allows, and the rest. With no currency, each is a whole payment."""
+        """Hops for as many parts as the limit allows, and the rest. With no currency, each is a whole payment."""
         parts = sorted(parts, key=lambda part: (-(part[1] if currency else part[0].usd or part[0].amount), part[0]))
         room = self._arguments.max_branches - self._branches if currency else max(1, self._arguments.max_branches // 3)
         payments = self.ledger.payments(transfer.id for transfer, _ in parts[: room if currency else None])

@@ -13,8 +13,9 @@ from kyc.text import fold
 
 TOKEN = re.compile(r"\w(?:[\w@./:#+-]*\w)?")
 ANY = "*"
+FLAG_WORDS = {"is_pep": r"pep|politically exposed", "on_watchlist": r"watch ?list\w*", "sanctioned": "sanctioned"}
 # A model chose these, so they prove nothing, though a result repeats them.
-ECHOES = {"query", "question", "model"}
+ECHOES = {"query", "question", "model", "warnings"}
 
 _DECIMAL = re.compile(r"-?\d+(?:\.\d+)?")
 _TIMESTAMP = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:T(\d\d:\d\d)\S*)?")
@@ -29,7 +30,8 @@ class Facts:
         self.tokens: set[str] = set()
         self.phrases: set[str] = set()
         self.names: dict[str, set[str]] = defaultdict(set)  # by id
-        self.payments: dict[str, tuple[Decimal, str]] = {}  # amount and day, by id
+        self.payments: dict[str, tuple[Decimal, str]] = {}  # amount and time, by id
+        self.flags: dict[str, dict[str, bool]] = defaultdict(dict)  # by id
         self.days: set[tuple[int | None, int, int | None]] = set()
         self.times: set[str] = set()
         self.numbers: set[Decimal] = set()
@@ -125,8 +127,10 @@ class Facts:
             stated = {part for name, part in value.items() if "currency" in name.lower() and isinstance(part, str)}
             if isinstance(value.get("id"), str) and isinstance(value.get("name"), str):
                 self.names[value["id"].casefold()].add(fold(value["name"]))
+            if stated_flags := {name: value[name] for name in FLAG_WORDS if isinstance(value.get(name), bool)}:
+                self.flags[str(value.get("id")).casefold()] |= stated_flags
             if all(isinstance(value.get(name), str) for name in ("id", "amount", "timestamp")):
-                self.payments[value["id"].casefold()] = Decimal(value["amount"]), value["timestamp"][:10]
+                self.payments[value["id"].casefold()] = Decimal(value["amount"]), value["timestamp"]
             for name, part in value.items():
                 self.tokens.add(name.casefold())
                 own = value.get(name.replace("amount", "currency")) if "amount" in name else None
@@ -146,7 +150,7 @@ class Facts:
             self.add_text(value)
         else:
             self._add_number(key, abs(Decimal(str(value))), currencies)
-            if isinstance(value, int) or "days" in key:
+            if isinstance(value, int) or key.endswith(("days", "hours")):
                 self._count(key, Decimal(str(value)), within)
 
     def _add_number(self, key: str, number: Decimal, currencies: set[str]) -> None:

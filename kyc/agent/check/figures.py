@@ -18,7 +18,8 @@ COUNTED = {
     "account": "account",
     "transaction": "transaction payment transfer hop leg deposit withdrawal purchase",
     "ring": "ring cycle loop",
-    **{noun: noun for noun in ("address", "device", "card", "alert", "finding", "label", "day", "row", "hit")},
+    **{noun: noun for noun in ("address", "device", "card", "alert", "finding", "label", "row", "hit", "network")},
+    **{unit: unit for unit in ("hour", "day", "week", "month", "year")},
 }
 NOUN_OF = {stem(word): noun for noun, words in COUNTED.items() for word in words.split()}
 
@@ -39,6 +40,7 @@ _DATES = [
         rf"\b(?:in|during|since|until|from|to|and|by|early|late|mid|last|of)[ -](?P<month>{'|'.join(MONTHS)})\b",
     )
 ]
+_QUARTER = re.compile(r"\bQ([1-4])\b(?: (?:of )?([12]\d{3}))?")
 _TIME = re.compile(
     r"(?<![\d:.])(\d\d?):(\d\d)(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?(?: ?([ap])\.?m\b\.?)?(?![\w:])", re.IGNORECASE
 )
@@ -123,6 +125,7 @@ def figures(text: str) -> Figures:
     found, whole = Figures(), text
     for pattern in _DATES:
         text = blank(text, pattern, lambda match: _take_day(match, found))
+    text = blank(text, _QUARTER, lambda match: found.days.append(_quarter(match)))
     text = blank(text, _TIME, lambda match: found.times.append(_clock(match)))
     for pattern in (*_AMOUNTS, _PLAIN):
         text = blank(text, pattern, lambda match: found.quantities.extend(_quantities(match, whole)))
@@ -145,6 +148,13 @@ def _take_day(match: re.Match[str], found: Figures) -> bool:
         swapped = [(year, day, month)] if parts.get("either") and day else []
         found.days.append(Day(match.group().strip("T"), match.start(), ((year, month, day), *swapped)))
     return True
+
+
+def _quarter(match: re.Match[str]) -> Day:
+    last = 3 * int(match[1])
+    return Day(
+        match.group(), match.start(), tuple((int(match[2]) if match[2] else None, last - n, None) for n in range(3))
+    )
 
 
 def _clock(match: re.Match[str]) -> str:
@@ -178,6 +188,6 @@ def _noun(following: str) -> str | None:
         if word in _PHRASE_ENDS or (noun and stem(word) not in NOUN_OF):
             break
         noun = NOUN_OF.get(stem(word))
-        if noun and (word.endswith("s") or noun == "day"):
+        if noun and (word.endswith("s") or following.startswith(f"-{word}")):
             break
     return noun

@@ -37,7 +37,8 @@ def unsupported_names(text: str, holds: Holds, codes: set[str], graph: Graph) ->
     stretches = [(match.group().split(), match.start()) for match in re.finditer(rf"{_WORD}(?: {_WORD})*", text)]
     for words, start in stretches:
         opens_sentence = not re.search(r"[\w,\0] $|\($", text[max(0, start - 2) : start])
-        yield from _capitalised(words, opens_sentence, known)
+        is_heading = opens_sentence and (text[start + len(" ".join(words)) :][:1] == ":" or text[:start].endswith("# "))
+        yield from _capitalised(words, opens_sentence, is_heading, known)
         yield from (word for word in words if not re.match("[a-z]", fold(word)) and not known([word]))  # other scripts
     # Whatever its case, the name of anyone in the graph, or a given name with a family name, is a name.
     runs = {" ".join(words[i : i + n]) for words, _ in stretches for n in (2, 3, 4) for i in range(len(words) - n + 1)}
@@ -51,7 +52,9 @@ def unsupported_names(text: str, holds: Holds, codes: set[str], graph: Graph) ->
             yield run
 
 
-def _capitalised(words: list[str], opens_sentence: bool, known: Callable[[list[str]], bool]) -> Iterator[str]:
+def _capitalised(
+    words: list[str], opens_sentence: bool, is_heading: bool, known: Callable[[list[str]], bool]
+) -> Iterator[str]:
     index = 0
     while index < len(words):
         end = index
@@ -59,10 +62,10 @@ def _capitalised(words: list[str], opens_sentence: bool, known: Callable[[list[s
             end += 1
         run = words[index:end]
         is_company = any(fold(word) in LEGAL_FORMS for word in run[1:])
-        lone_opener = opens_sentence and index == 0 and len(run) == 1
+        any_word_has_a_capital = is_heading or (opens_sentence and index == 0 and len(run) == 1)
         # "Customer Maria Lopez", "The Ring Summary": the words of the trade fall away, and what is left is tested.
         for part in _split_at_trade_words(run) if run and not known(run) else ():
-            if not known(part) and (is_company or _is_name(part, lone_opener)):
+            if not known(part) and (is_company or _is_name(part, any_word_has_a_capital)):
                 yield " ".join(part)
         if is_company and not any(known(run[start:]) for start in range(min(2, len(run) - 1))):
             yield " ".join(run)
@@ -80,7 +83,8 @@ def _split_at_trade_words(run: list[str]) -> Iterator[list[str]]:
             part.append(word)
 
 
-def _is_name(words: list[str], lone_opener: bool) -> bool:
-    if lone_opener:  # any word may open a sentence
-        return not is_ordinary(words[0]) and (is_personal_name(words[0]) or fold(words[0]) in countries())
+def _is_name(words: list[str], any_word_has_a_capital: bool) -> bool:
+    if any_word_has_a_capital:  # in a heading, or alone at the start of a sentence
+        full_name = len(words) > 1 and all(map(is_personal_name, words))
+        return full_name or any(not is_ordinary(w) and (is_personal_name(w) or fold(w) in countries()) for w in words)
     return any(is_personal_name(word) or not is_ordinary(word) for word in words)

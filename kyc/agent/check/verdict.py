@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 from kyc.agent.check.facts import ANY, TOKEN, Facts
 from kyc.agent.check.figures import NOUN_OF, Day, Quantity, blank, figures, normalised
 from kyc.agent.check.names import Holds, unsupported_names
+from kyc.agent.check.pairings import misattributed, misflagged, misnamed
 from kyc.agent.conversation import Conversation, Evidence
 from kyc.agent.lexicon import is_ordinary, stems
 from kyc.graph.connection import Graph
 from kyc.graph.vocabulary import MEMORY_LINKS
-from kyc.text import fold
 from kyc.tools import all_tools
 from kyc.tools.core.entities import by_id
 
@@ -29,6 +29,10 @@ _CLAUSE_END = re.compile(r"[.!?;:,](?=\s|$)|\n|\b(?:but|however|and (?:he|she|th
 _SEARCH_WORDS = re.compile(
     r"(?i)\b(?:no(?! doubt| less| fewer)|not(?! only)|none|nothing|never|neither|cannot|unable|whether|\w+n't"
     r"|search\w*|look(?:ed|ing) (?:for|up)|checked for|asked|requested|filter\w*)\b"
+)
+_OFFER = re.compile(
+    r"(?i)\b(?:i (?:can|could)(?: also)?|shall i|like me to|want me to) "
+    r"(?:widen|extend|pull|search|list|look|run|trace)\b"
 )
 _NOT_THERE = re.compile(
     r"(?i)^\W*(?:\w+ ){0,2}(?:not|\w+n't) (?:be )?(?:found|exist|appear|in the|known|a customer|match)"
@@ -102,9 +106,10 @@ class _Reading:
         return [text for text in cited if not all(1 <= int(number) <= items for number in re.findall(r"\d+", text))]
 
     def claims(self, graph: Graph) -> Iterator[str]:
-        yield from self._mispaired()
+        yield from misnamed(self._text, self._sources[0])
+        yield from misflagged(self._text, self._sources[0])
         self._rest = blank(self._rest, TOKEN, self._is_known_code)
-        yield from self._misattributed()
+        yield from misattributed(self._text, self._rest, self._sources[0])
         yield from self._numeric_ids()
         yield from (token for token in TOKEN.findall(self._rest) if re.fullmatch(_DATED_ID, token))
         self._rest = blank(self._rest, re.compile(r"(?i)\b\d+(?=[ -]words?\b)"), lambda length: None)
@@ -129,6 +134,8 @@ class _Reading:
     def _supported(self, claim: Claim, has: Callable[[Facts, Claim], bool]) -> bool:
         if any(has(facts, claim) for facts in self._sources):
             return True
+        if isinstance(claim, Quantity) and claim.noun and _OFFER.search(self._clause(claim.start)[0]):
+            return True  # "I can widen the search to 30 days" claims nothing
         if not has(self._asked, claim):
             return False
         is_filter = _FILTER_WORDS.search(self._clause(claim.start)[0]) and (
@@ -204,39 +211,6 @@ class _Reading:
             return f" {phrase} " in asked and bool(restated) and all(restated)
 
         return holds
-
-    def _misattributed(self) -> Iterator[str]:
-        """A sentence with one transaction and one amount, or one date, must give that transaction's own."""
-        payments = self._sources[0].payments
-        for sentence in re.finditer(r"(?:[^.!?\n]|[.!?](?!\s))+", self._text):
-            ids = {token for token in TOKEN.findall(sentence.group()) if token.casefold() in payments}
-            if len(ids) == 1 and not (id := ids.pop()).isdigit():
-                amount, day = payments[id.casefold()]
-                year, month, date = map(int, day.split("-"))
-                found = figures(self._rest[sentence.start() : sentence.end()])
-                amounts = [quantity for quantity in found.quantities if quantity.currency]
-                if len(amounts) == 1 and not amounts[0].fits(amount):
-                    yield f"{amounts[0].text} for {id}"
-                right = {(y, month, d) for y in (year, None) for d in (date, None)}
-                if len(found.days) == 1 and not right & set(found.days[0].readings):
-                    yield f"{found.days[0].text} for {id}"
-
-    def _mispaired(self) -> Iterator[str]:
-        """ "Maria Lopez (CUST_00002)" is false if that id is someone else's, though both are in the evidence."""
-        names = self._sources[0].names
-        everyone = set().union(*names.values())
-        for match in TOKEN.finditer(self._text):
-            if own := names.get(match.group().casefold()):
-                before = re.search(
-                    r"([^()\n]{1,80}) \((?:id:? )?$", self._text[max(0, match.start() - 90) : match.start()]
-                )
-                after = re.match(r" \(([^()]{1,80})\)", self._text[match.end() : match.end() + 90])
-                words = fold(before.group(1)).split() if before else []
-                beside = {" ".join(words[start:]) for start in range(len(words))} | {
-                    fold(after.group(1)) if after else ""
-                }
-                if beside & everyone and not beside & own:
-                    yield f"that name for {match.group()}"
 
 
 def _has_day(facts: Facts, claim: Day) -> bool:

@@ -1,18 +1,22 @@
 """Filling a tool's arguments from a question, and noticing whatever in the question that leaves unapplied."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_origin
 
 from kyc.agent.conversation import Turn
-from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, stems
+from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, stems, trade_words
 from kyc.agent.reading.question import MENTION, Question
+from kyc.agent.reading.ranges import Found, read_amounts, read_period
 from kyc.agent.reading.references import find_reference, latest
+from kyc.graph.connection import Graph
 from kyc.schemas import Subject
 from kyc.text import fold, listing
 from kyc.tools.core.arguments import Cue, Refers, Slot, marks
 from kyc.tools.core.definition import AnyTool
+from kyc.tools.core.entities import accounts_of
+from kyc.tools.core.ledger import last_year
 
 MAX_CALLS = 20  # for "each of them", with a tool that takes one at a time
 
@@ -38,7 +42,8 @@ _CONDITIONS = re.compile(
 _TOPICS = re.compile(
     r"\b(?:watch ?list\w*|peps?|politically|sanction\w*|cash|wires?|crypto\w*|bitcoin|euros?|eur|usd|gbp"
     r"|compan(?:y|ies)|corporate|foreign|offshore|international|overseas|cross-border|weekends?|night|incoming|outgoing"
-    r"|dollars?|pounds?|largest|biggest|smallest|oldest|newest|shortest|dormant|closed|female|male)\b"
+    r"|dollars?|pounds?|largest|biggest|smallest|oldest|newest|shortest|dormant|closed|female|male"
+    r"|husband|wife|spouse|partner|brother|sister|parents?|children|family|(?:house|flat|room)mates?|notes?|memor(?:y|ies)|balance)\b"
 )
 
 
@@ -51,15 +56,16 @@ class Filling:
 
 
 class Filler:
-    def __init__(self, tool: AnyTool, question: Question, turns: Sequence[Turn]) -> None:
+    def __init__(self, tool: AnyTool, question: Question, turns: Sequence[Turn], graph: Graph) -> None:
         self._tool = tool
         self._question = question
         self._turns = turns
+        self._graph = graph
         self._fields = tool.arguments.model_fields
         self._rest = question.wording.lower()  # what has been applied is blanked out
         self._mentions = list(dict.fromkeys(question.mentions))
         self._arguments: dict[str, Any] = {}
-        self._each: tuple[str, list[str]] | None = None
+        self._variants: list[dict[str, Any]] = [{}]  # one call for each
         self._filling = Filling()
         self._slots = {slot: name for name in self._fields for slot in marks(tool.arguments, name, Slot)}
 
@@ -71,6 +77,9 @@ class Filler:
             return Filling(
                 [{name: question.cypher}], None if question.cypher else "Which Cypher statement should I run?"
             )
+        if name := self._slots.get(Slot.SEARCH):
+            sought = _sought(question)
+            return Filling([{name: text} for text in sought], None if sought else "Which name or id should I look for?")
         self._fill_entities()
         if not question.dictation:
             self._fill_cues()
@@ -78,10 +87,10 @@ class Filler:
             self._arguments[name] = question.dictation or ""
             filling.needs_summary = None if question.dictation else name
         else:
+            self._fill_ranges()
             self._fill_count()
             filling.unapplied = [*(mention.text for mention in self._mentions), *self._conditions()]
-        name, values = self._each or ("", [])
-        filling.calls = [self._arguments | {name: value} for value in values] or [self._arguments]
+        filling.calls = [self._arguments | variant for variant in self._variants]
         return filling
 
     def _blank(self, start: int, end: int) -> None:
@@ -100,37 +109,61 @@ class Filler:
 
     def _fill_entities(self) -> None:
         wanted = {name: refers.labels for name in self._fields for refers in marks(self._tool.arguments, name, Refers)}
-        is_pair = sum(self._fields[name].is_required() for name in wanted) > 1
+        required = [name for name in wanted if self._fields[name].is_required()]
         for name, labels in wanted.items():
             fitting = [m for m in self._mentions if not m.labels or set(m.labels) & set(labels)]
             if self._question.dictation:  # a note may well name people whom the graph doesn't know
                 fitting = [mention for mention in fitting if mention.known or mention.labels]
-            if fitting := fitting[:1] if is_pair else fitting:
+            if fitting := fitting[:1] if len(required) > 1 else fitting:
                 self._mentions = [mention for mention in self._mentions if mention not in fitting]
                 self._set(name, [mention.text for mention in fitting])
+        if len(required) > 1 and not self._arguments and len(pair := latest(self._turns, wanted[required[0]])) == 2:
+            self._arguments = {name: subject.id for name, subject in zip(required, pair, strict=True)}
+        if self._tool.arguments.needs_one_entity:
+            return self._fill_one_of(wanted)
         for name, labels in wanted.items():
-            required = self._fields[name].is_required()
-            if name not in self._arguments and (required or not self._arguments):
-                self._from_conversation(name, labels, required)
+            if name not in self._arguments and (name in required or not self._arguments):
+                if ids := self._from_conversation(labels, name in required, self._is_list(name)):
+                    self._set(name, [subject.id for subject in ids])
+                if self._filling.missing:
+                    return
 
-    def _from_conversation(self, name: str, labels: Sequence[str], required: bool) -> None:
-        noun = listing((label.lower() for label in labels[:2]), last="or")
+    def _fill_one_of(self, wanted: dict[str, tuple[str, ...]]) -> None:
+        """For a tool that starts from one of several kinds of entity. A customer stands for their accounts."""
+        field_of = {label: name for name, labels in wanted.items() for label in labels}
+        customers = [m for m in self._mentions if m.known and m.labels == ("Customer",)]
+        self._mentions = [mention for mention in self._mentions if mention not in customers]
+        if self._arguments:
+            return
+        subjects = [Subject(id=mention.text, label="Customer") for mention in customers]
+        subjects = subjects or self._from_conversation(["Customer", *field_of], required=True, is_list=False)
+        if subjects and subjects[0].label == "Customer":
+            subjects = [Subject(id=id, label="Account") for s in subjects for id in accounts_of(self._graph, s)]
+            self._filling.missing = None if subjects else "That customer has no account. Which account do you mean?"
+        if subjects:
+            self._set(field_of.get(subjects[0].label, next(iter(wanted))), [subject.id for subject in subjects])
+
+    def _from_conversation(self, labels: Sequence[str], required: bool, is_list: bool) -> list[Subject]:
+        noun = listing((label.lower() for label in labels[:3] if label != "Company"), last="or")
         is_note = Slot.NOTE in self._slots
         subjects: list[Subject] = []
         if reference := find_reference(self._rest, self._turns, labels, required or is_note):
             self._blank(*reference.span)
             subjects = reference.subjects
         elif required and (strange := self._strange_words()):
-            return self._set(name, [" ".join(strange)])  # perhaps a name; the tool will say if it isn't
+            return [Subject(id=" ".join(strange), label="")]  # perhaps a name; the tool will say if it isn't
         elif (required or is_note) and not self._mentions:
             subjects = latest(self._turns, labels)
-        if len(subjects) > 1 and not (reference.plural if reference else self._is_list(name)):
-            options = listing((f"{s.name} ({s.id})" if s.name else s.id for s in subjects), 8, "or")
-            self._filling.missing = f"Which {noun} do you mean: {options}?"
-        elif subjects:
-            self._set(name, [subject.id for subject in subjects])
-        elif required or (reference and not is_note):
+        if (
+            len(subjects) > 1
+            and not (is_list and (not reference or reference.group))
+            and not (reference and reference.plural)
+        ):
+            self._filling.missing = f"Which {noun} do you mean: {listing((s.title for s in subjects), 12, 'or')}?"
+            return []
+        if not subjects and (required or (reference and not reference.weak) or (is_note and self._mentions)):
             self._filling.missing = f"Which {noun} do you mean? Give an id or a name."
+        return subjects
 
     def _strange_words(self) -> list[str]:
         known = set(stems(" ".join(self._tool.examples)))
@@ -148,23 +181,44 @@ class Filler:
     def _set(self, name: str, ids: list[str]) -> None:
         self._arguments[name] = ids if self._is_list(name) else ids[0]
         if len(ids) > 1 and not self._is_list(name):
-            self._each = name, ids
+            self._variants = [{name: id} for id in ids]
             if len(ids) > MAX_CALLS:
                 self._filling.missing = (
                     f"That is {len(ids):,} look-ups, and I run {MAX_CALLS} at most. Which do you want?"
                 )
 
     def _fill_cues(self) -> None:
+        either = re.search(r"\bor\b", self._rest)
         for name in self._fields:
+            values = []
             for cue in marks(self._tool.arguments, name, Cue):
                 for match in re.finditer(cue.pattern, self._rest):
                     if re.search(rf"{_NEGATION}[ -](?:\w+ ){{0,2}}$", self._rest[: match.start()]):
                         continue  # "not on the watchlist" is left over, and so asked about
                     value = cue.value if cue.value is not None else match.group(1)
-                    value = int(value) if isinstance(value, str) and value.isdigit() else value
-                    many = list(dict.fromkeys([*self._arguments.get(name, []), value])) if self._is_list(name) else None
-                    self._arguments[name] = many or value
+                    values.append(int(value) if isinstance(value, str) and value.isdigit() else value)
                     self._blank(*match.span())
+            values = list(dict.fromkeys(values))
+            if values and self._is_list(name):
+                self._arguments[name] = values
+            elif len(values) > 1 and isinstance(values[0], str):
+                self._variants = [variant | {name: value} for variant in self._variants for value in values]
+            elif values:
+                self._arguments[name] = values[-1]
+        # Filters narrow each other, so "PEPs or watchlisted customers" takes a call for each.
+        if either and len(flags := [name for name, value in self._arguments.items() if value is True]) > 1:
+            self._variants = [variant | {name: True} for variant in self._variants for name in flags]
+            self._arguments = {name: value for name, value in self._arguments.items() if name not in flags}
+
+    def _fill_ranges(self) -> None:
+        readers: dict[Slot, Callable[[], Found]] = {
+            Slot.SINCE: lambda: read_period(self._rest, lambda: last_year(self._graph)),
+            Slot.MIN_AMOUNT: lambda: read_amounts(self._rest),
+        }
+        for values, spans in (read() for slot, read in readers.items() if slot in self._slots):
+            self._arguments |= {self._slots[slot]: value for slot, value in values.items()}
+            for span in spans:
+                self._blank(*span)
 
     def _fill_count(self) -> None:
         for match in _COUNT.finditer(self._rest) if Slot.COUNT in self._slots else ():
@@ -184,3 +238,13 @@ class Filler:
         found += [w for w in capitalised if w.lower() in rest and not is_ordinary(w) and not set(stems(w)) <= spoken_of]
         distinct = {text.lower(): text.replace(MENTION, "").strip() for text in found}
         return [text for key, text in distinct.items() if not any(key != other and key in other for other in distinct)]
+
+
+def _sought(question: Question) -> list[str]:
+    """What a search is for: the names and ids in the question, or else what follows "named", "for" or the like."""
+    if after := re.search(r"(?i)\b(?:named|called|name (?:of|is|like)|surname|address)\s+(.+?)\W*$", question.text):
+        return [after[1].strip("\"'“")]
+    if question.mentions:
+        return [mention.typed or mention.text for mention in question.mentions]
+    words = [word for word in re.findall(r"[\w@.'-]*\w", question.text) if not set(stems(word)) <= trade_words()]
+    return [" ".join(words)] if words else []

@@ -12,6 +12,7 @@ from kyc.tools.core.entities import by_id, by_name
 LONGEST_NAME = 7  # words
 MENTION = "\ufffc"  # stands in for each named entity
 NOUNS = {"customer": "Customer", "client": "Customer", "company": "Company", "account": "Account", "acct": "Account"}
+NOUNS["cust"] = "Customer"
 NOUNS |= dict.fromkeys(("transaction", "payment", "transfer", "txn"), "Transaction")
 PREFIXES = {"Customer": "CUST", "Company": "COMP", "Account": "ACCT", "Transaction": "TXN"}
 
@@ -22,7 +23,9 @@ _CYPHER = re.compile(
 )
 _STORING = re.compile(
     r"(?:^|[.;:,!?]\s*|\b(?:and|then|please|pls|now|also|you|to|let's|lets|just)\s+)"
-    r"(?:remember(?! (?:what|when|who|anything|about|if|whether)\b)|memori[sz]e|save|store|jot|persist"
+    r"(?:remember(?! (?:what|when|who|anything|about|if|whether)\b)(?= that\b| this\b|:|[^.?]*(?:\.|$))|memori[sz]e|jot"
+    r"|(?:save|store|persist)(?=\W*$|:"
+    r"| (?:th\w+|it|an?|as|our|my|all|everything|what|summary|notes?|memory|findings|to)\b)"
     r"|note(?=:| that| down| on| for| to| this)|(?:record|log)(?=:| that| this| these| a | an | the| it| our)"
     r"|(?:make|add|create|write|leave|put|take|keep|attach|file|commit)\b"
     r"[^.?!]{0,60}?\b(?:notes?|memory|memo|on file)\b)",
@@ -46,6 +49,7 @@ class Mention:
     text: str  # an id if it is known, else as typed
     labels: tuple[str, ...]  # none if the graph doesn't know it and the question doesn't say
     known: bool = True
+    typed: str = ""  # if by name
 
 
 @dataclass
@@ -76,7 +80,7 @@ def parse(text: str, graph: Graph) -> Question:
         statement = cypher.group().strip()
         return Question(text, text, cypher=statement.rstrip("` \n") if "`" in text[: cypher.start()] else statement)
     wording, mentions = _find_mentions(text, graph)
-    question = Question(text, with_digits(wording), mentions)
+    question = Question(text, _in_days(with_digits(wording)), mentions)
     if (
         storing
         and (dictated := _DICTATION.search(text, storing.end()))
@@ -90,6 +94,18 @@ def parse(text: str, graph: Graph) -> Question:
         rest = text[storing.end() :].strip(" ,")
         question.dictation = rest if len(rest.split()) > 2 and not re.match(r"(?:this|it|all)\b", rest) else None
     return question
+
+
+def _in_days(wording: str) -> str:
+    """ "within a week" and "within 48 hours" in days, the one unit that the tools' cues read."""
+
+    def convert(match: re.Match[str]) -> str:
+        days = (int(match[2]) if match[2].isdigit() else 1) * {"hour": 1 / 24, "day": 1, "week": 7, "month": 30}[
+            match[3]
+        ]
+        return f"{match[1]} {days:g} days" if days == int(days) else match.group()
+
+    return re.sub(r"\b(within|inside|in under|last|past) (\d{1,5}|an?|one) (hour|day|week|month)s?\b", convert, wording)
 
 
 def _find_mentions(text: str, graph: Graph) -> tuple[str, list[Mention]]:
@@ -135,14 +151,16 @@ def _named(words: list[str], start: int, names: dict[str, list[Subject]]) -> tup
         typed = " ".join(words[start:stop])
         if (found := names.get(name_key(typed))) and fold(words[start]) and fold(words[stop - 1]):
             # Namesakes stay as typed, and the tool asks which is meant.
-            return stop - start, Mention(found[0].id if len(found) == 1 else typed, (found[0].label,))
+            return stop - start, Mention(found[0].id if len(found) == 1 else typed, (found[0].label,), typed=typed)
     return None
 
 
 def _identified(word: str, noun: str | None, forms: list[str], ids: dict[str, list[Subject]]) -> Mention | None:
     if found := next((ids[form] for form in forms if form in ids), None):
         labels = tuple(subject.label for subject in found)
-        return Mention(found[0].id, (noun,) if noun in labels else labels)
+        if noun in labels and len(labels) > 1:
+            return Mention(f"{noun}:{found[0].id}", (noun,))
+        return Mention(found[0].id, labels)
     has_digit = any(character.isdigit() for character in word)
     if has_digit and (not _QUANTITY.fullmatch(word) or (noun and word.isdigit())):
         label = next((label for label, prefix in PREFIXES.items() if word.upper().startswith(prefix)), noun)
@@ -159,7 +177,7 @@ def _stranger(words: list[str], start: int) -> tuple[int, Mention | None]:
         return is_personal_name(word) or not is_ordinary(word) if word[0].isupper() else not is_ordinary(word)
 
     stop = start
-    while stop < len(words) and namelike(words[stop]):
+    while stop < len(words) and (namelike(words[stop]) or (stop > start and is_personal_name(words[stop]))):
         stop += 1
     run = words[start:stop]
     capitalised = all(word[0].isupper() for word in run)

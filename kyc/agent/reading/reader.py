@@ -132,7 +132,7 @@ class Reader:
         return None
 
     def _fill(self, tool: AnyTool, question: Question, turns: Sequence[Turn], despite_conditions: bool = False) -> Plan:
-        filling = Filler(tool, question, turns).fill()
+        filling = Filler(tool, question, turns, self._context.graph).fill()
         if filling.missing:
             return Plan(tool.name, reply=filling.missing)
         if filling.unapplied and not despite_conditions:
@@ -163,6 +163,7 @@ def _lacks_subject(tool: AnyTool, question: Question, turns: Sequence[Turn]) -> 
         for refers in marks(tool.arguments, name, Refers)
         if info.is_required()
     ]
+    needed += [("Customer", "Account", "Transaction")] * tool.arguments.needs_one_entity
     if not needed:
         return False
     named = sum(not mention.labels or bool(set(mention.labels) & set(needed[0])) for mention in question.mentions)

@@ -10,10 +10,14 @@ from kyc.agent.reading.question import NOUNS
 from kyc.schemas import Subject
 
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
-_THING = r"(?:one|customer|client|person|guy|individual|company|subject|account|transaction|payment|transfer)"
+_THING = (
+    r"(?:one|customer|client|person|guy|individual|company"
+    r"|subject|alert|hit|match|node|account|transaction|payment|transfer)"
+)
 _PLACE = rf"{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th)|last|top"
 _POINTERS = {
-    "ring": rf"\b(?:in |of |from )?(?:ring (?:#|no\.? |number )?(?P<place>\d+)|the (?P<nth>{_PLACE}) ring)\b",
+    "ring": rf"\b(?:the (?P<member>{_PLACE}) {_THING} |each {_THING} |everyone )?(?:in |of |from )?"
+    rf"(?:ring (?:#|no\.? |number )?(?P<place>\d+)|the (?P<nth>{_PLACE}) ring)\b",
     "place": rf"\b(?:the|that) (?P<place>{_PLACE})(?: (?P<noun>{_THING})\b|(?=[?.!]|$))",
     "described": rf"\b(?:the|that|those) (?P<noun>{_THING})s? (?:with|who|whose|that|which|sharing|having)\b[^,.;?]*"
     r"|\bwhoever (?:shares|has)\b[^,.;?]*|\bthe (?:[\w-]+ed|pep|other) (?:one|customer|person)s?\b",
@@ -31,12 +35,16 @@ _ANY_SHARING = {"same": "share", "common": "share", "sharer": "share", "flag": "
 class Reference:
     subjects: list[Subject]
     span: tuple[int, int]
-    plural: bool
+    plural: bool  # a tool that takes one is called for each
+    group: bool  # a tool that takes several gets them all
+    weak: bool  # "it" and "this" may point at no entity at all
 
 
 def _groups(turns: Sequence[Turn], labels: Sequence[str], focus_only: bool) -> Iterator[list[Subject]]:
     """Each earlier turn's subjects of the wanted kind, latest turn first."""
     for turn in reversed(turns):
+        if turn.evidence and all(item.status == "refused" for item in turn.evidence):
+            return  # "she" is whoever was just not found, and never the customer before
         for label in labels:
             merged: dict[str, Subject] = {}
             for subject in (s for item in turn.evidence for s in item.subjects):
@@ -62,22 +70,35 @@ def find_reference(wording: str, turns: Sequence[Turn], labels: Sequence[str], n
             vague = kind == "weak" or (kind != "ring" and _OWN_ANTECEDENT.search(wording[: match.start()]))
             if vague and not needed:
                 continue
-            plural = kind in ("ring", "several") or bool(re.search(r"\b(?:they|their|ones|those)\b", match.group()))
-            return Reference(_resolve(kind, match, turns, [noun] if noun else labels), match.span(), plural)
+            plural = kind == "several" or bool(re.search(r"\b(?:they|their|ones|those|each|every\w*)\b", match.group()))
+            personal = re.fullmatch(r"he|she|him|her|his", match.group()) and "Customer" in labels
+            subjects = _resolve(kind, match, turns, [noun] if noun else ["Customer"] if personal else labels)
+            return Reference(subjects, match.span(), plural, plural or kind == "ring", kind == "weak")
     return None
 
 
 def _resolve(kind: str, match: re.Match[str], turns: Sequence[Turn], labels: Sequence[str]) -> list[Subject]:
     several = next((group for group in _groups(turns, labels, focus_only=True) if len(group) > 1), [])
     if kind == "ring":
-        trait = f"ring {_position(match['place'] or match['nth']) + 1}"
-        groups = ([s for s in group if trait in s.traits] for group in _groups(turns, labels, focus_only=False))
-        return next(filter(None, groups), [])
+        members = _in_ring(match["place"] or match["nth"], turns, labels, focus_only=False)
+        return members[_position(match["member"]) :][:1] if match["member"] else members
     if kind == "place":
-        return several[_position(match["place"]) :][:1]
+        shown = next((turn.evidence for turn in reversed(turns) if turn.evidence), [])
+        if shown and not any(item.subjects for item in shown):
+            return []  # the last search found nothing to count among
+        if several and any(trait.startswith("ring ") for trait in several[0].traits) and match["place"] != "last":
+            return _in_ring(match["place"], turns, labels, focus_only=True)
+        return (several or latest(turns, labels))[_position(match["place"]) :][:1]
     if kind == "described":
         return _described(match.group(), turns, labels)
     return (several if kind == "several" else []) or latest(turns, labels)
+
+
+def _in_ring(place: str, turns: Sequence[Turn], labels: Sequence[str], focus_only: bool) -> list[Subject]:
+    trait = f"ring {_position(place) + 1}"
+    return next(
+        filter(None, ([s for s in group if trait in s.traits] for group in _groups(turns, labels, focus_only))), []
+    )
 
 
 def _position(place: str) -> int:

@@ -217,8 +217,8 @@ class Planter:
             self._record("dormant_reactivation", payments)
         # An escrow firm completes sales all year, mostly for people who are not dormant.
         sellers = [person.accounts[0] for person in self._people.persons if person.day_to_day]
-        for first in MONTH_STARTS:
-            time, seller = bank.moment(first + random.randrange(28)), random.choice(sellers)
+        for _ in range(bank.scaled(20, 60)):
+            time, seller = bank.moment(random.randrange(DAYS)), random.choice(sellers)
             bank.pay(time, conveyancer, seller, random.uniform(15e4, 6e5), "transfer", "Sale of property", step=100)
 
     def _shared_identity(self) -> None:

@@ -27,7 +27,7 @@ class Statement:
         }
 
     def shares(self, transfer: Transfer, method: Method) -> Shares:
-        """For a credit, the part of it that each later debit took; for a debit, the part that each earlier credit paid."""
+        """The part of a credit that each later debit took, or the part of a debit that each earlier credit paid."""
         pot = [t for t in self._all if (self.converted or t.currency == transfer.currency) and self._values[t.id]]
         if not (whole := self._values[transfer.id]):
             return []

@@ -45,6 +45,11 @@ MATCH (t:Transaction) WHERE datetime($after) < t.timestamp <= datetime($until)
 MATCH (source)-[:FROM]->(t)-[:TO]->(target) WHERE source <> target
 RETURN collect({_TRANSFER}) AS transfers
 """
+EXTREME = """
+MATCH (t:Transaction) WHERE t.timestamp > datetime('-9999-01-01')
+WITH t ORDER BY t.timestamp {order} LIMIT 1
+RETURN t.timestamp.epochMillis AS time, t.timestamp.year AS year
+"""
 RATES = "MATCH (r:Rate {currency: $currency}) RETURN r.date AS date, coalesce(r.rate_exact, toString(r.rate)) AS rate"
 
 
@@ -65,6 +70,14 @@ def millis(moment: date | datetime) -> int:
     if not isinstance(moment, datetime):
         moment = datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
     return (moment - _EPOCH) // timedelta(milliseconds=1)
+
+
+def data_start(graph: Graph) -> int:
+    return next((row["time"] for row in graph.read(EXTREME.format(order="ASC"))), 0)
+
+
+def last_year(graph: Graph) -> int:
+    return next((row["year"] for row in graph.read(EXTREME.format(order="DESC"))), datetime.now(UTC).year)
 
 
 def ratio(later: Transfer, earlier: Transfer) -> float | None:

@@ -26,7 +26,8 @@ class Node(BaseModel):
     def name(self) -> str | None:
         p = self.properties
         if self.label == "Transaction" and "amount" in p:
-            return f"{Money(amount=p['amount'], currency=p.get('currency', NO_CURRENCY))} on {str(p.get('timestamp'))[:10]}"
+            amount = Money(amount=p["amount"], currency=p.get("currency", NO_CURRENCY))
+            return f"{amount} on {str(p.get('timestamp'))[:10]}"
         return p.get("name") or p.get("value")
 
     @property

@@ -35,5 +35,6 @@ def structuring(account: str, books: Books, rule: StructuringRule) -> Iterator[D
                     "several branches": 15 * (branches > 1),
                     "more items than the threshold": 10 * (len(episode) > rule.min_items),
                 }
-                text = f"{len(episode)} cash {'deposits' if inward else 'withdrawals'} just under the line in {days(episode)}"
+                way = "deposits" if inward else "withdrawals"
+                text = f"{len(episode)} cash {way} just under the line in {days(episode)}"
                 yield Draft("structuring", text, transfers, used, signs, all(t.usd is not None for t in transfers))

@@ -12,7 +12,7 @@ from kyc.text import count, listing
 from kyc.tools.core.context import Context
 from kyc.tools.core.entities import accounts_of, parties
 from kyc.tools.core.kept import kept
-from kyc.tools.core.ledger import DAY, Ledger, millis
+from kyc.tools.core.ledger import DAY, Ledger, data_start, millis
 from kyc.tools.core.ring_search import RingSearch, amounts_compared, has_single_owner, is_refund
 from kyc.tools.patterns import fans, timing
 from kyc.tools.patterns.cash import structuring
@@ -33,10 +33,6 @@ ACCOUNT_FACTS = """
 MATCH (a:Account) WHERE a.id IN $ids
 RETURN a.id AS id, toString(a.opened_on) AS opened, COUNT { (a)-[:FROM|TO]-() } AS payments
 """
-DATA_START = """
-MATCH (t:Transaction) WHERE t.timestamp > datetime('-9999-01-01')
-RETURN t.timestamp.epochMillis AS time ORDER BY t.timestamp LIMIT 1
-"""
 
 
 class Findings(BaseModel):
@@ -52,7 +48,7 @@ class _Sweep:
         self._graph = context.graph
         self._thresholds = context.thresholds
         self.books = Books(Ledger(context.graph))
-        self._data_start = next((row["time"] for row in self._graph.read(DATA_START)), 0)
+        self._data_start = data_start(self._graph)
         self._drafts: dict[str, Draft] = {}
         self._hubs: list[Hub] = []
         self._inconclusive = 0

@@ -12,6 +12,7 @@ from kyc.tools.patterns.habits import CASH, LIKE_SIZE, Books, Leg, days, novel
 STANDING = 27 * DAY  # a counterparty seen again a month or more away is a standing one, like an employer or a landlord
 ONE_SPELL = 90 * DAY  # passes further apart than this are separate findings
 SLACK = 1.2  # a payment out of more than this times what came in was funded by something else
+SMALL_CHANGE = 20  # a pass this many times smaller than the largest is chance
 MAX_POOL = 50  # inflows weighed against one outflow; the latest
 ROUNDING = 1 - 1e-12
 
@@ -37,6 +38,8 @@ def pass_through(
         else:
             spells.append([inflow])
     for spell in spells:
+        largest = max(worth(inflow.leg.transfer) for inflow in spell)
+        spell = [inflow for inflow in spell if worth(inflow.leg.transfer) * SMALL_CHANGE >= largest]
         start, end = spell[0].leg.time, spell[-1].leg.time
         # At a busy account some small sums match by chance; here it must be most of what came in meanwhile.
         meanwhile = sum(worth(leg.transfer) for leg in ins if start <= leg.time <= end and leg.transfer.id in new_ins)

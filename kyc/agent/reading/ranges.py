@@ -1,0 +1,116 @@
+"""Periods, amounts and currencies in a question, as filters."""
+
+import calendar
+import re
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from kyc.agent.check.figures import MONTHS, figures
+from kyc.currencies import CODE_OF_NAME, CODES, currency_code
+from kyc.tools.core.arguments import Slot
+
+Span = tuple[int, int]
+Found = tuple[dict[Slot, Any], list[Span]]
+
+_RELATIVE = re.compile(
+    r"\b(?:(?:in|over|during|for) the )?(last|past|previous|this) (?:(\d+) days|(month|quarter|year))\b"
+)
+_LEAD = re.compile(r"\b(since|from|after|between|before|until|till|to|through|and|up to|in|during|on) (?:the )?$")
+_BOUND = re.compile(
+    r"\b(?:(?P<low>over|above|more than|greater than|larger than|bigger than|at least|exceeding|between)"
+    r"|(?P<high>under|below|less than|smaller than|at most|up to|and)|(?:of|pay|paid|send|sent|receive|received|exactly)) $"
+)
+_CURRENCY = re.compile(
+    rf"\b(?:in )?({'|'.join(sorted(CODE_OF_NAME, key=len, reverse=True))})s?\b"
+    rf"|\bin ([a-z]{{3}})\b|\b(usd|eur|gbp)\b"
+)
+
+
+def _months(year: int, first: int, last: int) -> tuple[date, date]:
+    return date(year, first, 1), date(year, last, calendar.monthrange(year, last)[1])
+
+
+def _relative(match: re.Match[str]) -> tuple[date, date]:
+    today = datetime.now(UTC).date()
+    if match[2]:
+        return today - timedelta(days=min(int(match[2]), 36_500)), today
+    length = {"month": 1, "quarter": 3, "year": 12}[match[3]]
+    year, month = divmod(((today.year * 12 + today.month - 1) // length - (match[1] != "this")) * length, 12)
+    return _months(year, month + 1, month + length)
+
+
+def _periods(text: str, data_year: Callable[[], int]) -> list[tuple[Span, date, date]]:
+    """A date without a year is in the year that is given elsewhere in the question, or else the data's last."""
+    periods = [(match.span(), *_relative(match)) for match in _RELATIVE.finditer(text)]
+    stated = re.search(r"\b(?:19|20)\d\d\b", text)
+
+    def add(span: Span, year: int | None, first: int, last: int, day: int | None = None) -> None:
+        year = year or (int(stated.group()) if stated else data_year())
+        if not any(span[0] < end and start < span[1] for (start, end), *_ in periods):
+            periods.append((span, *((date(year, first, day),) * 2 if day else _months(year, first, last))))
+
+    for match in re.finditer(r"\bq([1-4])(?: (?:of )?(\d{4}))?", text):
+        add(match.span(), int(match[2] or 0), int(match[1]) * 3 - 2, int(match[1]) * 3)
+    for day in figures(text).days:
+        (year, month, number), *others = day.readings
+        if not others and any(
+            character.isdigit() for character in day.text
+        ):  # 03/04/2025 is left over, and asked about
+            add((day.start, day.start + len(day.text)), year, month, month, number)
+    for match in re.finditer(rf"(?<=\w )({'|'.join(MONTHS)})\b", text):
+        if match[1] != "may" or _LEAD.search(text[: match.start()]):
+            add(match.span(), None, MONTHS.index(match[1]) + 1, MONTHS.index(match[1]) + 1)
+    for match in re.finditer(r"(?<![\d/.-])\b(?:19|20)\d\d\b(?![/.-]\d)", text):
+        if _LEAD.search(text[: match.start()]):
+            add(match.span(), int(match.group()), 1, 12)
+    return sorted(periods)
+
+
+def read_period(text: str, data_year: Callable[[], int]) -> Found:
+    try:
+        periods = _periods(text, data_year)
+    except ValueError:  # such as 31 February
+        return {}, []
+    values: dict[Slot, Any] = {}
+    spans = []
+    for (start, end), first, last in periods[:2]:
+        lead = _LEAD.search(text[:start])
+        word = lead[1] if lead else "in"
+        if word in ("since", "from", "between", "after"):
+            values[Slot.SINCE] = str(last + timedelta(days=1) if word == "after" else first)
+        elif word in ("before", "until", "till", "to", "through", "up to") or (
+            word == "and" and Slot.UNTIL not in values
+        ):
+            values[Slot.UNTIL] = str(first - timedelta(days=1) if word == "before" else last)
+        elif not values:
+            values = {Slot.SINCE: str(first), Slot.UNTIL: str(last)}
+        else:
+            continue
+        spans.append((lead.start() if lead else start, end))
+    return values, spans
+
+
+def read_amounts(text: str) -> Found:
+    values: dict[Slot, Any] = {}
+    spans = []
+    for quantity in sorted(figures(text).quantities, key=lambda quantity: quantity.start):
+        bound = _BOUND.search(text[: quantity.start])
+        if not bound or quantity.noun or quantity.percent:
+            continue
+        sides = (
+            [Slot.MIN_AMOUNT]
+            if bound["low"]
+            else [Slot.MAX_AMOUNT]
+            if bound["high"]
+            else [Slot.MIN_AMOUNT, Slot.MAX_AMOUNT]
+        )
+        values |= dict.fromkeys(sides, str(quantity.value))
+        values |= {Slot.CURRENCY: quantity.currency} if quantity.currency not in (None, "USD") else {}
+        spans.append((bound.start(), quantity.start + len(quantity.text)))
+    for match in _CURRENCY.finditer(text):
+        code = currency_code(match[1] or match[3]) if not match[2] else match[2].upper()
+        if code in CODES - {"ALL", "TOP", "TRY"} and not any(start < match.end() <= end for start, end in spans):
+            values[Slot.CURRENCY] = code
+            spans.append(match.span())
+    return values, spans
