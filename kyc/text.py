@@ -37,3 +37,8 @@ def estimate_tokens(text: str) -> int:
     words = re.findall(r"[A-Za-z]+", text)
     symbols = len(re.sub(r"[A-Za-z ]", "", text).encode("utf-8", "replace"))
     return symbols + sum(1 + len(word) // (2 if word.isupper() else 7) for word in words)
+
+
+def for_spreadsheet(text: str) -> str:
+    """A cell that a spreadsheet won't run as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text

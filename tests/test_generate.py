@@ -39,7 +39,9 @@ def test_the_demo_looks_like_a_bank(demo, truth):
           AND EXISTS { (:Customer)-[:HAS_STAKE_IN*3]->(:Customer:Company) } AS oddities""")[0]
     assert 190_000 < figures.pop("transactions") < 210_000
     assert figures == {"customers": 8000, "peps": 80, "watchlisted": 160, "oddities": True}
-    assert {(p["kind"], p["innocent"]) for p in truth} == {(k, twin) for k in KINDS.split() for twin in (True, False)}
+    assert {(p["kind"], p["innocent"]) for p in truth if p["kind"] != "sanctions_hit"} == {
+        (k, twin) for k in KINDS.split() for twin in (True, False)
+    }
 
 
 def test_ids_dont_give_plants_away(truth):

@@ -14,6 +14,7 @@ from kyc.cli.data import wants_demo
 from kyc.cli.prompt import Prompt
 from kyc.cli.render import call_line
 from kyc.cli.replay import as_replay
+from kyc.cli.screen import review
 from kyc.cli.slash import find_tool, usage
 from kyc.errors import KycError, UsageError
 from kyc.schemas import Code, Table
@@ -36,6 +37,7 @@ class Chat:
         self._commands: dict[str, Callable[[str], None]] = {
             "/help": self._help,
             "/evidence": self._evidence,
+            "/hit": self._hit,
             "/save": self._save,
             "/new": self._new,
             "/good": self._good,
@@ -118,6 +120,15 @@ class Chat:
         self._display.line(f"Coverage: {item.result.get('coverage') or 'none stated'}\n")
         self._display.blocks([Code(statement) for statement in item.cypher])
         self._display.line(json.dumps(item.result, ensure_ascii=False, indent=1))
+
+    def _hit(self, words: str) -> None:
+        """confirm|clear CUSTOMER ENTRY REASON: give your verdict on a screening hit"""
+        action, customer, entry, reason = [*words.split(maxsplit=3), "", "", "", ""][:4]
+        if action not in ("confirm", "clear") or not reason:
+            raise UsageError("Write it as /hit clear CUST_00001 OFAC-36 born thirty years apart.")
+        self._display.line(
+            review(self._context, "confirmed" if action == "confirm" else "cleared", customer, entry, reason)
+        )
 
     def _save(self, name: str) -> None:
         """FILE: save this conversation as a replay"""

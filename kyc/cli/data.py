@@ -3,7 +3,9 @@
 import json
 from argparse import Namespace
 from contextlib import AbstractContextManager
+from dataclasses import fields
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from kyc.cli.terminal import printable
 from kyc.errors import UsageError
@@ -11,6 +13,9 @@ from kyc.graph.state import read_state
 from kyc.text import count
 from kyc.tools.core.context import Context
 from kyc.workspace import exclusive
+
+if TYPE_CHECKING:
+    from kyc.data.importing.sheet import Options
 
 
 def _one_load_at_a_time(context: Context) -> AbstractContextManager[None]:
@@ -55,11 +60,39 @@ def _generate(context: Context, customers: int | None, seed: int | None, force: 
     return "Built a synthetic bank of {}, {} and {}, from seed {}.".format(*sizes, seed)
 
 
-def import_files(context: Context, options: Namespace) -> int:
-    from kyc.data.import_transactions import import_transactions
+def reading_options(context: Context, options: Namespace, kind: str) -> "Options":
+    from kyc.data.importing.columns import parse_maps
+    from kyc.data.importing.sheet import Options
 
+    given: dict[str, Any] = {
+        f.name: getattr(options, f.name) for f in fields(Options) if getattr(options, f.name, None)
+    }
+    given |= {"currency": context.settings.currency, "timezone": context.settings.timezone}
+    return Options(**given, maps=parse_maps(kind, options.map))
+
+
+def import_files(context: Context, options: Namespace) -> int:
+    from kyc.data.importing.importer import Importer
+    from kyc.data.importing.kinds import TEMPLATES
+
+    if options.template:
+        print(TEMPLATES[options.template])
+        return 0
+    if not options.files:
+        raise UsageError("Name a kind and a file, as in `kyc import transactions payments.csv`.")
+    paths = [Path(name) for name in options.files]
+    for path in paths:
+        path.stat()  # a missing file is named before any is loaded
     with _one_load_at_a_time(context):
-        for name in options.files:
-            for line in import_transactions(context.graph, context.progress, context.settings, Path(name)):
-                print(printable(line))
+        if options.kind == "list":
+            from kyc.data.lists.importer import import_lists, read_lists
+
+            lists = read_lists(paths, options.list_name, options.encoding)
+            for line in import_lists(context.graph, lists, options.dry_run, go_back=options.update):
+                print(printable(line), flush=True)
+            return 0
+        reading = reading_options(context, options, options.kind)
+        for path in paths:
+            report = Importer(context.graph, context.workspace, context.progress, options.kind, path, reading).run()
+            print(printable("\n".join(report.lines(options.dry_run))), flush=True)
     return 0

@@ -26,6 +26,12 @@ def build_parser() -> argparse.ArgumentParser:
         "-c", "--continue", dest="resume", action="store_true", help="continue the last conversation"
     )
 
+    tabular = _Parser(add_help=False)
+    tabular.add_argument("--map", action="append", default=[], metavar="FIELD=COLUMN", help="COLUMN may be A+B, or #3")
+    tabular.add_argument("--encoding", help="if not Unicode, such as cp1252")
+    tabular.add_argument("--sheet", help="of a workbook")
+    tabular.add_argument("--date-order", choices=["dmy", "mdy"])
+
     parser = _Parser(
         prog="kyc",
         description="Investigate a graph of customers, accounts and payments. With no command, chat.",
@@ -58,9 +64,34 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("--truth", metavar="FILE", help="write what was planted here, as JSON")
     generate.add_argument("--force", action="store_true", help="also replace memories, cases and imported data")
 
-    load = command("import", "data:import_files", "load your own data")
-    load.add_argument("kind", choices=["transactions"])
-    load.add_argument("files", nargs="+", metavar="FILE")
+    load = command("import", "data:import_files", "load your own data", tabular)
+    kinds = ["transactions", "customers", "accounts", "identifiers", "ownership", "rates"]
+    load.add_argument("kind", nargs="?", choices=[*kinds, "list"], metavar="KIND", help=f"{', '.join(kinds)} or list")
+    load.add_argument(
+        "files", nargs="*", metavar="FILE", help="CSV, TSV, Excel or Parquet; a register or a list as published"
+    )
+    load.add_argument("--template", choices=kinds, metavar="KIND", help="print a sample file")
+    load.add_argument("--dry-run", action="store_true", help="show the mapping and a profile, and write nothing")
+    load.add_argument("--skip-bad-rows", action="store_true", help="load the rest, and write the rejects to a file")
+    load.add_argument("--update", action="store_true", help="accept changed values for known records")
+    load.add_argument("--currency", help="for rows that state none")
+    load.add_argument("--timezone", help="for times that state none, such as Europe/London")
+    load.add_argument("--decimal", choices=["point", "comma", ".", ","], metavar="point|comma")
+    load.add_argument("--shares", choices=["percent", "fraction"])
+    load.add_argument("--step", choices=["second", "minute", "hour", "day", "week"], help="times are step numbers")
+    load.add_argument("--start", metavar="DATE", help="the time of step 0")
+    load.add_argument("--list-name", metavar="NAME", help="for an OpenSanctions file; its file name by default")
+
+    screen = command("screen", "screen:screen", "screen every customer, or a file of names, against the lists", tabular)
+    screen.add_argument("file", nargs="?", metavar="FILE", help="with a name column; kind, birth_date and country help")
+    screen.add_argument("--format", choices=["table", "json", "csv"], default="table")
+    screen.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    screen.add_argument("--csv", dest="format", action="store_const", const="csv", help="the same as --format csv")
+    screen.add_argument("--all", action="store_true", help="show cleared hits too")
+    verdict = screen.add_mutually_exclusive_group()
+    verdict.add_argument("--confirm", nargs=2, metavar=("CUSTOMER", "ENTRY"), help="record that a hit is true")
+    verdict.add_argument("--clear", nargs=2, metavar=("CUSTOMER", "ENTRY"), help="record that a hit is false")
+    screen.add_argument("--reason", help="for --confirm and --clear")
 
     database = command("db", "database:database", "control the workspace's Neo4j server")
     database.add_argument("action", choices=["start", "stop", "status"])

@@ -84,5 +84,8 @@ def open_context(options: argparse.Namespace) -> closing[Context]:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    flags = {name: getattr(options, name, None) for name in ("home", "model", "allow_writes", "debug")}
+    flags = {
+        name: getattr(options, name, None)
+        for name in ("home", "model", "allow_writes", "debug", "currency", "timezone")
+    }
     return closing(Context(load_settings(**flags), TerminalProgress(), confirm))

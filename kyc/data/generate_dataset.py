@@ -9,11 +9,13 @@ from typing import Any
 from kyc.data.loader import Loader, TransactionRecord, loading
 from kyc.data.replace import check_replaceable, clear
 from kyc.data.synthetic.bank import MONTH_STARTS, YEAR_START, Bank, Party
+from kyc.data.synthetic.demo_list import invent_list
 from kyc.data.synthetic.everyday import Everyday
 from kyc.data.synthetic.people import People
 from kyc.data.synthetic.plants import Planter
 from kyc.errors import UsageError
 from kyc.graph.connection import Graph, Row
+from kyc.graph.lists import DEMO_LIST, SanctionsList, store_list
 from kyc.graph.state import update_state
 from kyc.graph.vocabulary import GENERATED, IDENTIFIERS
 from kyc.progress import Progress
@@ -36,6 +38,7 @@ def build_bank(customers: int, seed: int) -> Bank:
     Everyday(bank, people).live()
     Planter(bank, people).plant()
     bank.assign_ids()
+    bank.listed = invent_list(bank, people)
     return bank
 
 
@@ -56,6 +59,8 @@ def generate(graph: Graph, progress: Progress, customers: int, seed: int, force:
             for (start, kind, end), pairs in links.items():
                 loader.links(start, kind, end, sorted(pairs, key=lambda pair: pair[:2]))
             loader.transactions(_transactions(bank))
+        about = SanctionsList(name=DEMO_LIST, date="2025-12-31", date_is_published=True, entries=len(bank.listed))
+        store_list(graph, about, bank.listed)
         update_state(graph, generated_nodes=node_count)
     return bank
 
@@ -90,7 +95,12 @@ def _nodes(bank: Bank) -> dict[str, list[Row]]:
         row: Row = {name: getattr(party, name) for name in ("id", "name", "kind", "country", "industry")}
         if party.banks_here:
             born = party.birth_date and party.birth_date.isoformat()
-            row |= {"birth_date": born, "is_pep": party.is_pep, "on_watchlist": party.on_watchlist, "sanctioned": False}
+            row |= {
+                "birth_date": born,
+                "is_pep": party.is_pep,
+                "on_watchlist": party.on_watchlist,
+                "sanctioned": party.sanctioned,
+            }
         nodes.setdefault(_labels(party), []).append(row)
     nodes["Account"] = [
         {

@@ -52,39 +52,43 @@ class Loader:
 
     def __init__(self, graph: Graph, source: str, advance: Callable[[int], None]) -> None:
         self._graph = graph
-        self._source = source
+        self.source = source
         self._advance = advance
 
-    def nodes(self, labels: str, rows: Iterable[Row]) -> None:
+    def nodes(self, labels: str, rows: Iterable[Row], counted: bool = True) -> None:
         """Create nodes, or add properties to those that exist. `labels` is such as "Customer:Company"."""
-        first = labels.partition(":")[0]
-        self._send(
-            f"UNWIND $rows AS row MERGE (n:{first} {{id: row.id}}) ON CREATE SET n.kyc_source = $source "
-            f"SET n:{labels}, n += row",
-            (
-                row | {"kyc_name": name_key(text)} if (text := row.get("name") or row.get("value")) else row
-                for row in rows
-            ),
+        self.send(
+            f"UNWIND $rows AS row MERGE (n:{labels.partition(':')[0]} {{id: row.id}}) "
+            f"ON CREATE SET n.kyc_source = $source SET n:{labels}, n += row",
+            self.named(rows),
+            counted,
         )
 
+    @staticmethod
+    def named(rows: Iterable[Row]) -> Iterator[Row]:
+        """With the form of each name that searches use."""
+        for row in rows:
+            yield row | {"kyc_name": name_key(text)} if (text := row.get("name") or row.get("value")) else row
+
     def links(self, start: str, kind: str, end: str, rows: Iterable[tuple[str, str, Row]]) -> None:
-        self._send(
+        self.send(
             f"UNWIND $rows AS row MATCH (a:{start} {{id: row[0]}}) MATCH (b:{end} {{id: row[1]}}) "
             f"MERGE (a)-[r:{kind}]->(b) SET r += row[2]",
             rows,
+            counted=True,
         )
 
     def transactions(self, records: Iterable[TransactionRecord]) -> None:
         """Create transactions that don't exist yet, between accounts that do."""
         rows = ((*r[:3], r.timestamp.isoformat(), plain(r.amount), *r[5:]) for r in records)
-        self._send(CREATE_TRANSACTIONS, rows)
+        self.send(CREATE_TRANSACTIONS, rows, counted=True)
 
-    def _send(self, query: str, rows: Iterable[Any]) -> None:
+    def send(self, query: str, rows: Iterable[Any], counted: bool = False) -> None:
         """Python prepares the next batch while Neo4j writes the last. One writer, so hubs can't deadlock."""
 
         def write(batch: list[Any]) -> None:
-            self._graph.write(query, rows=batch, source=self._source)
-            self._advance(len(batch))
+            self._graph.write(query, rows=batch, source=self.source)
+            self._advance(len(batch) * counted)
 
         with ThreadPoolExecutor(1) as writer:
             pending: Future[None] | None = None

@@ -33,7 +33,7 @@ def check_replaceable(graph: Graph, force: bool, incoming: Mapping[str, Iterable
                 _check_ids_are_free(graph, label, rows)
         return
     work = sum(_count(graph, label, ours=True) for label in WORK_LABELS)
-    held = [count(work, "memory or case", "memories or cases")] if work else []
+    held = [count(work, "memory, case or verdict", "memories, cases or verdicts")] if work else []
     held += ["imported data"] if state.contents == "imported" else []
     held += [f"{foreign[0]} nodes that kyc didn't make"] if foreign else []
     if held and not force:

@@ -22,6 +22,7 @@ UNKNOWN_NAME = ("01N50", "01N51", "01N52")
 RETRY_SECONDS = 5  # long enough for a deadlock or a cluster's change of leader, short enough to report an outage
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
+logging.getLogger("neo4j.notifications").setLevel(logging.ERROR)  # they quote the queries
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,15 @@ MIGRATIONS: list[list[str]] = [
     [
         *(
             f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
-            for label in ("KycState", *DATA_LABELS, "Memory")
+            for label in ("KycState", "KycList", *DATA_LABELS, "Memory")
         ),
         "CREATE INDEX kyc_transaction_time IF NOT EXISTS FOR (t:Transaction) ON (t.timestamp)",
         "CREATE INDEX kyc_rate_currency IF NOT EXISTS FOR (r:Rate) ON (r.currency)",
         "CREATE INDEX kyc_customer_name IF NOT EXISTS FOR (c:Customer) ON (c.kyc_name)",
         "CREATE INDEX kyc_company_name IF NOT EXISTS FOR (c:Company) ON (c.kyc_name)",
+        "CREATE INDEX kyc_owner_name IF NOT EXISTS FOR (o:Owner) ON (o.kyc_name)",
         "CREATE FULLTEXT INDEX kyc_names IF NOT EXISTS "
-        "FOR (n:Customer|Company|Account|Address|Device|IP_Address|Payment_Method|Phone|Email|Document) "
+        "FOR (n:Customer|Company|Owner|Account|Address|Device|IP_Address|Payment_Method|Phone|Email|Document) "
         "ON EACH [n.kyc_name] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}",
     ],
 ]
@@ -28,8 +29,8 @@ MIGRATIONS: list[list[str]] = [
 READ_STATE = """
 OPTIONAL MATCH (s:KycState {id: 'state'})
 RETURN properties(s) AS state,
-       COUNT { () } - COUNT { (:KycState) } AS nodes,
-       COUNT { (:Memory) } + COUNT { (:Case) } AS work,
+       COUNT { () } - COUNT { (:KycState) } - COUNT { (:KycList) } - COUNT { (:KycListPart) } AS nodes,
+       COUNT { (:Memory) } + COUNT { (:Case) } + COUNT { (:KycReview) } AS work,
        COUNT { ()-[:OWNS]->() } AS owned_accounts
 """
 
@@ -47,9 +48,10 @@ class State(BaseModel):
     seed: int | None = None
     customers: int | None = None
     generated_nodes: int = 0
+    card_key: str | None = None  # a digest of the key with which card numbers were hashed
     edited: bool = False  # by `write_cypher`
     nodes: int = 0
-    work: int = 0  # memories and cases
+    work: int = 0  # memories, cases and verdicts on hits
     owned_accounts: int = 0
 
     @property

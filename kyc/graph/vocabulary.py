@@ -18,15 +18,23 @@ IDENTIFIERS = {
     "document": IdentifierKind("Document", "HAS_DOCUMENT"),
 }
 
-# A company that banks here carries two labels, and goes by the one listed first.
-ENTITY_LABELS = ("Customer", "Company", "Account", "Transaction", *(kind.label for kind in IDENTIFIERS.values()))
+# A company that banks here carries two labels, and goes by the one listed first. An Owner holds a stake
+# but is no customer, and isn't known to be a company.
+ENTITY_LABELS = (
+    "Customer",
+    "Company",
+    "Owner",
+    "Account",
+    "Transaction",
+    *(kind.label for kind in IDENTIFIERS.values()),
+)
 DATA_LABELS = (*ENTITY_LABELS, "Rate")
 DATA_RELATIONSHIPS = (
     *("OWNS", "FROM", "TO", "EMPLOYED_BY", "HAS_STAKE_IN", "ASSOCIATED_WITH"),
     *(kind.relationship for kind in IDENTIFIERS.values()),
 )
 # What analysts add. Regenerating would leave it pointing at other people.
-WORK_LABELS = ("Memory", "Case")
+WORK_LABELS = ("Memory", "Case", "KycReview")
 MEMORY_LINKS = {"Customer": "FOR_CUSTOMER", "Account": "FOR_ACCOUNT", "Transaction": "FOR_TRANSACTION"}
 
 GENERATED = "generated"  # `kyc_source` on every node of the synthetic bank; imports put their file's name there

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from kyc.graph.lists import loaded_lists
 from kyc.schemas import Block, Party, Result, Subject, Table
 from kyc.text import count, listing
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Limit
@@ -13,10 +14,12 @@ from kyc.tools.core.definition import tool
 from kyc.tools.detect import Kinds
 from kyc.tools.patterns.finding import Finding, stable_id
 from kyc.tools.patterns.sweep import sweep_graph
+from kyc.tools.screening.hits import Hit, Screener
 
 FURTHER_KIND_POINTS = 10
 FURTHER_FINDING_POINTS = 3
 MOST_FURTHER_FINDINGS = 5
+HIT_POINTS = {"confirmed": 150, "supported": 100, "open": 60, "doubtful": 25}
 FLAG_POINTS = {"sanctioned": 40, "watchlisted": 20, "PEP": 10}
 
 
@@ -35,6 +38,7 @@ class Alert(BaseModel):
     reasons: list[str]
     kinds: list[str]
     finding_ids: list[str]
+    hit_ids: list[str]
 
     @property
     def title(self) -> str:
@@ -88,8 +92,18 @@ def list_alerts(context: Context, arguments: AlertArguments) -> Alerts:
         ]
         for subject in subjects:
             grouped[subject].append(finding)
+    hits: dict[str, list[Hit]] = defaultdict(list)
+    customers, screening = dict(found.customers), "Not screened: no sanctions list is loaded."
+    if loaded_lists(context.graph):
+        screener = Screener(context.graph)
+        screening = screener.coverage
+        for entry in screener.everyone(context)[0]:
+            if entry.hit.status != "cleared":
+                hits[entry.customer.id].append(entry.hit)
+                customers[entry.customer.id] = entry.customer
+                grouped.setdefault(("Customer", entry.customer.id), [])
     alerts = [
-        _alert(id, found.customers[id] if label == "Customer" else None, findings)
+        _alert(id, customers[id], findings, hits[id]) if label == "Customer" else _alert(id, None, findings, [])
         for (label, id), findings in grouped.items()
         if not arguments.kinds or any(finding.kind in arguments.kinds for finding in findings)
     ]
@@ -99,14 +113,18 @@ def list_alerts(context: Context, arguments: AlertArguments) -> Alerts:
         total=len(alerts),
         truncated=len(shown) < len(alerts) or bool(found.gaps),
         warnings=found.gaps,
-        coverage=f"Listed: {len(shown):,} of {len(alerts):,}, from a sweep of the whole graph for all nine patterns.",
+        coverage=f"Listed: {len(shown):,} of {len(alerts):,}, from a sweep of the whole graph for all nine patterns. "
+        + screening,
     )
 
 
-def _alert(id: str, customer: Party | None, findings: list[Finding]) -> Alert:
+def _alert(id: str, customer: Party | None, findings: list[Finding], hits: list[Hit]) -> Alert:
     kinds = list(dict.fromkeys(finding.kind for finding in findings))
     further = len(findings) - len(kinds)
-    points: dict[str, int] = {kinds[0]: findings[0].strength, **dict.fromkeys(kinds[1:], FURTHER_KIND_POINTS)}
+    points: dict[str, int] = {kind: FURTHER_KIND_POINTS if n else findings[0].strength for n, kind in enumerate(kinds)}
+    if hits:
+        standing, hit = max(((_standing(hit), hit) for hit in hits), key=lambda pair: HIT_POINTS[pair[0]])
+        points[f"{standing} sanctions hit {hit.id}"] = HIT_POINTS[standing]
     points[count(further, "further finding")] = FURTHER_FINDING_POINTS * min(further, MOST_FURTHER_FINDINGS)
     points |= {flag: FLAG_POINTS[flag] for flag in (customer.flags if customer else ())}
     return Alert(
@@ -118,4 +136,11 @@ def _alert(id: str, customer: Party | None, findings: list[Finding]) -> Alert:
         reasons=[f"{reason} +{value}" for reason, value in points.items() if value],
         kinds=list(kinds),
         finding_ids=[finding.id for finding in findings],
+        hit_ids=[hit.id for hit in hits],
     )
+
+
+def _standing(hit: Hit) -> str:
+    if hit.status == "confirmed":
+        return "confirmed"
+    return "doubtful" if hit.speaks_against else "supported" if hit.speaks_for else "open"

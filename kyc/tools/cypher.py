@@ -56,7 +56,7 @@ def _row_text(row: dict[str, Any]) -> str:
     "MATCH (c:Customer) RETURN count(c)",
     "Run this Cypher: MATCH (n) RETURN n LIMIT 5",
     "Execute the query MATCH (a:Account) WHERE a.currency = 'EUR' RETURN a.id",
-    needs_data=False,
+    needs="graph",
 )
 def read_cypher(context: Context, arguments: CypherArguments) -> Rows:
     """Run a read-only Cypher query."""
@@ -128,7 +128,7 @@ class Written(Result):
     "MATCH (c:Customer {id: 'CUST_00001'}) SET c.reviewed = true",
     "Run this write: CREATE (:Branch {id: 'B1'})",
     writes="data",
-    needs_data=False,
+    needs="graph",
 )
 def write_cypher(context: Context, arguments: CypherArguments) -> Written:
     """Run a Cypher statement that changes the graph, if the analyst approves it."""

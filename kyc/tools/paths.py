@@ -111,6 +111,10 @@ def find_paths(context: Context, arguments: PathArguments) -> Paths:
         cut |= len(steps) > MAX_STEPS
         side.grow(steps, end, arguments.through_hubs)
         meeting = [key for key in side.frontier if key in other.ways]
+    if not meeting and near.hubs | far.hubs:  # let the other end catch up, to see whether a hub joins the two
+        for side, end in ((near, goal), (far, start)):
+            while side.frontier and side.depth < min(2, max(near.depth, far.depth)):
+                side.grow(navigator.steps(side.frontier, MAX_STEPS), end, arguments.through_hubs)
     joined = ((first, second[::-1]) for key in meeting for first in near.routes(key) for second in far.routes(key))
     routes = list(islice(joined, arguments.limit + 1))
     shared_hubs = sorted(near.hubs & far.hubs)[:20]

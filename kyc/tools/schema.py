@@ -67,7 +67,7 @@ def _properties(entry: dict[str, Any]) -> dict[str, str]:
     "What kinds of data are in here?",
     "Describe the graph's entities and fields",
     "schema",
-    needs_data=False,
+    needs="graph",
 )
 def get_schema(context: Context, arguments: Arguments) -> Schema:
     """Show the graph's labels, properties and relationships."""

@@ -15,12 +15,14 @@ from kyc.schemas import Subject
 from kyc.text import fold, listing
 from kyc.tools.core.arguments import Cue, Refers, Slot, marks
 from kyc.tools.core.definition import AnyTool
-from kyc.tools.core.entities import accounts_of
+from kyc.tools.core.entities import NAMED_LABELS, accounts_of
 from kyc.tools.core.ledger import last_year
 
 MAX_CALLS = 20  # for "each of them", with a tool that takes one at a time
 
 _NEGATION = r"\b(?:not|non|never|no(?! more)|except|excluding|exclude|without|other than|ignoring|\w+n't)\b"
+_PROPER_NAME = r"\b[^\W\da-z][\w'&-]*(?: (?:(?:al|el|bin|ibn|van|von|der|de|of|&)[ -])*[^\Wa-z][\w'&-]*)*"
+_LEADING_VERB = r"^(?:Is|Are|Was|Has|Does|Screen|Check|Compare|Would|Could|Run) "
 _COUNT = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,5})(?![\d.,%/:-]\w"
     r"|\s*(?:%|k\b|m\b|or more|(?:hop|step|leg|day|week|month|year|hour|word)s?\b))\b"
@@ -81,6 +83,7 @@ class Filler:
             sought = _sought(question)
             return Filling([{name: text} for text in sought], None if sought else "Which name or id should I look for?")
         self._fill_entities()
+        self._fill_names()
         if not question.dictation:
             self._fill_cues()
         if name := self._slots.get(Slot.NOTE):
@@ -127,6 +130,31 @@ class Filler:
                     self._set(name, [subject.id for subject in ids])
                 if self._filling.missing:
                     return
+
+    def _fill_names(self) -> None:
+        """One name may be a customer's id or come from the conversation; two are compared as typed."""
+        fields = [name for name, info in self._fields.items() if Slot.NAME in info.metadata]
+        if not fields:
+            return
+        for pattern in (r"""["“]([^"”]+)["”]""", _PROPER_NAME):
+            typed = [t for t in re.findall(pattern, self._question.text) if not set(stems(t)) <= trade_words()]
+            if typed := [t for t in (re.sub(_LEADING_VERB, "", t) for t in typed) if fold(t) not in countries()]:
+                break
+        named = [mention.typed or mention.text for mention in self._mentions]
+        names = typed if len(typed) >= len(named) else named
+        if len(fields) == 1:  # a customer's own birth date and country qualify their hits
+            known = {m.typed or m.text: m.text for m in self._mentions if m.known}
+            names = [known.get(name, name) for name in names]
+            names = names or [subject.id for subject in self._from_conversation(NAMED_LABELS, True, is_list=False)]
+        self._mentions = []
+        for word in (word for name in typed for word in name.lower().split()):
+            self._rest = self._rest.replace(word, " " * len(word), 1)
+        if len(fields) == 1 and names:
+            self._set(fields[0], names)
+        elif len(names) == len(fields):
+            self._arguments |= dict(zip(fields, names, strict=True))
+        else:
+            self._filling.missing = self._filling.missing or "Which names do you mean? Put each in quotation marks."
 
     def _fill_one_of(self, wanted: dict[str, tuple[str, ...]]) -> None:
         """For a tool that starts from one of several kinds of entity. A customer stands for their accounts."""

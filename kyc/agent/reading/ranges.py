@@ -19,10 +19,12 @@ _RELATIVE = re.compile(
 _LEAD = re.compile(r"\b(since|from|after|between|before|until|till|to|through|and|up to|in|during|on) (?:the )?$")
 _BOUND = re.compile(
     r"\b(?:(?P<low>over|above|more than|greater than|larger than|bigger than|at least|exceeding|between)"
-    r"|(?P<high>under|below|less than|smaller than|at most|up to|and)|(?:of|pay|paid|send|sent|receive|received|exactly)) $"
+    r"|(?P<high>under|below|less than|smaller than|at most|up to|and)|(?:of|pay|paid|"
+    r"send|sent|receive|received|exactly)) $"
 )
+_NAMES = "|".join(sorted(CODE_OF_NAME, key=len, reverse=True))
 _CURRENCY = re.compile(
-    rf"\b(?:in )?({'|'.join(sorted(CODE_OF_NAME, key=len, reverse=True))})s?\b"
+    rf"\b(?:in )?({_NAMES})s?\b"
     rf"|\bin ([a-z]{{3}})\b|\b(usd|eur|gbp)\b"
 )
 

@@ -1,10 +1,13 @@
 """The parts of a synthetic bank. Ids are given out last, so that they say nothing of how a part came to be."""
 
 import random
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
+
+from kyc.graph.lists import Entry
 
 YEAR_START = datetime(2025, 1, 1, tzinfo=UTC)
 DAYS = 365
@@ -44,6 +47,7 @@ class Party:
     industry: str | None = None
     is_pep: bool = False
     on_watchlist: bool = False
+    sanctioned: bool = False
     day_to_day: bool = False
     employer: "Party | None" = None
     accounts: list[Account] = field(default_factory=list)
@@ -95,6 +99,7 @@ class Bank:
         self.orphans: list[Identifier] = []
         self.payments: list[Payment] = []
         self.plants: list[Plant] = []
+        self.listed: list[Entry] = []
         self.rates = {currency: self._drifting(rate) for currency, rate in OPENING_RATES.items()}
 
     def _drifting(self, rate: float) -> list[float]:
@@ -148,13 +153,18 @@ class Bank:
         invoice = target.kind == "business" or self.random.random() < 0.1
         reference = self.invoice() if invoice else self.random.choice(TRANSFER_REFERENCES)
         step = self.random.choice((0.01, 1, 10)) if dollars > 1000 else self.random.choice((0.01, 1))
-        return self.pay(time, source, target, dollars, reference=reference, step=step)
+        return self.pay(time, source, target, self._on_the_day(dollars, source, time), reference=reference, step=step)
 
     def cash(self, time: int, account: Account, dollars: float, paid_in: bool) -> Payment:
         source, target = (None, account) if paid_in else (account, None)
-        payment = self.pay(time, source, target, dollars, "cash", step=10)
+        payment = self.pay(time, source, target, self._on_the_day(dollars, account, time), "cash", step=10)
         payment.branch = self.random.choice(BRANCHES)
         return payment
+
+    def _on_the_day(self, dollars: float, account: Account, time: int) -> float:
+        """What `pay` must be given for the payment to be worth `dollars` at that month's rate."""
+        month = bisect_right(MONTH_STARTS, time // DAY) - 1
+        return dollars * OPENING_RATES[account.currency] / self.rates[account.currency][month]
 
     def invoice(self) -> str:
         return f"Invoice {self.random.randint(1000, 99999)}"

@@ -164,9 +164,7 @@ class Planter:
     def _structuring(self) -> None:
         person, paid_in = next(self._hosts), self._random.random() < 0.75
         payments = [
-            self._bank.cash(time, self._random.choice(person.accounts), self._random.uniform(8700, 9250), paid_in)
-            if person.accounts[0].currency != "USD"  # stays within the band however the rate drifts
-            else self._bank.cash(time, person.accounts[0], self._random.uniform(8100, 10_000), paid_in)
+            self._bank.cash(time, self._random.choice(person.accounts), self._random.uniform(8100, 9990), paid_in)
             for time in self._times(self._random.randint(3, 6), self._day(), 6)
         ]
         self._record("structuring", payments)

@@ -49,6 +49,7 @@ class Slot(Enum):
     COUNT = auto()  # "five", "top 10"
     QUESTION = auto()  # the whole question
     CYPHER = auto()  # a statement typed in the question
+    NAME = auto()  # a name as typed, which needn't be in the graph
     SEARCH = auto()  # what is looked for
     SINCE = auto()
     UNTIL = auto()

@@ -17,6 +17,7 @@ from kyc.tools.core.entities import resolve_ids
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Result)
+Needs = Literal["data", "graph", "nothing"]
 Writes = Literal["nothing", "memory", "data"]
 
 
@@ -28,7 +29,7 @@ class Tool(Generic[A, R]):
     function: Callable[[Context, A], R]
     examples: tuple[str, ...]
     writes: Writes
-    needs_data: bool
+    needs: Needs
 
     @property
     def summary(self) -> str:
@@ -54,10 +55,12 @@ class Tool(Generic[A, R]):
 
     def run(self, context: Context, given: Any) -> R:
         arguments = self.parse(given)
+        if self.needs == "nothing":
+            return self.function(context, arguments)
         state = read_state(context.graph)
-        if self.needs_data and state.empty:
+        if self.needs == "data" and state.empty:
             raise Refused("The graph is empty, so nothing was searched. Run `kyc generate` or `kyc import`.")
-        if self.needs_data and state.half_generated:
+        if self.needs == "data" and state.half_generated:
             raise Refused("The demo graph is only half loaded, so nothing was searched. Run `kyc generate`.")
         result = self.function(context, self._with_ids(context, arguments))
         if state.unfinished:
@@ -77,13 +80,13 @@ AnyTool = Tool[Any, Any]
 
 
 def tool(
-    *examples: str, writes: Writes = "nothing", needs_data: bool = True
+    *examples: str, writes: Writes = "nothing", needs: Needs = "data"
 ) -> Callable[[Callable[[Context, A], R]], Tool[A, R]]:
     """Declare a tool. The function's docstring describes it, and `examples` are questions that it answers."""
 
     def define(function: Callable[[Context, A], R]) -> Tool[A, R]:
         arguments = get_type_hints(function)["arguments"]
         description = inspect.cleandoc(function.__doc__ or "")
-        return Tool(function.__name__, description, arguments, function, examples, writes, needs_data)
+        return Tool(function.__name__, description, arguments, function, examples, writes, needs)
 
     return define

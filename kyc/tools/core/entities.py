@@ -9,7 +9,7 @@ from kyc.schemas import Party, Subject
 from kyc.text import listing, name_key
 from kyc.tools.core.name_search import similar
 
-NAMED_LABELS = ("Customer", "Company")
+NAMED_LABELS = ("Customer", "Company", "Owner")
 
 # Cypher that turns the customer `c` into a Party. A flag that the data lacks is unset.
 PARTY = (

@@ -15,12 +15,14 @@ M = TypeVar("M", bound=BaseModel)
 RULES_VERSION = 1  # raise it when the code that fills a kept result changes
 
 
-def kept(context: Context, name: str, shape: type[M], compute: Callable[[], M], refresh: bool = False) -> M:
+def kept(
+    context: Context, name: str, shape: type[M], compute: Callable[[], M], refresh: bool = False, also: object = None
+) -> M:
     """A graph that the product didn't load has no revision to go by, so nothing is kept for it."""
     state = read_state(context.graph)
     if not state.contents or state.unfinished:
         return compute()
-    marks = (RULES_VERSION, state.revision, state.nodes - state.work, state.owned_accounts, context.thresholds)
+    marks = (also, RULES_VERSION, state.revision, state.nodes - state.work, state.owned_accounts, context.thresholds)
     key = hashlib.sha256(repr(marks).encode()).hexdigest()
     path = context.workspace.folder("kept") / f"{name}.json"
     with suppress(OSError, ValueError):

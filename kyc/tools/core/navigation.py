@@ -11,7 +11,7 @@ from kyc.schemas import Money, Subject
 from kyc.thresholds import Thresholds
 
 Label = Literal[
-    "Customer", "Company", "Account", "Transaction",
+    "Customer", "Company", "Owner", "Account", "Transaction",
     "Address", "Device", "IP_Address", "Payment_Method", "Phone", "Email", "Document",
 ]  # fmt: skip
 

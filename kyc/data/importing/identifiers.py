@@ -1,0 +1,87 @@
+"""Identifiers in the form in which two spellings of one match, and cards in a form that gives no number away."""
+
+import hashlib
+import hmac
+import ipaddress
+import re
+import secrets
+from functools import cached_property
+
+from kyc.errors import Refused
+from kyc.graph.connection import Graph, Row
+from kyc.graph.state import read_state, update_state
+from kyc.graph.vocabulary import IDENTIFIERS
+from kyc.text import fold, listing
+from kyc.workspace import Workspace, write_private
+
+_KINDS = {"ip address": "ip", "e mail": "email", "mobile": "phone", "telephone": "phone", "phone number": "phone"}
+_KINDS |= {"passport": "document", "national id": "document", "card number": "card", "device id": "device"}
+_PREFIXES = {"address": "ADDR", "device": "DEV", "document": "DOC"}
+_STREET_WORDS = {"street": "st", "road": "rd", "avenue": "ave", "lane": "ln", "drive": "dr", "apartment": "apt"}
+_CARD_NUMBER = re.compile(r"(?<!\d)(?:\d[ .-]?){8,15}(\d(?:[ .-]?\d){3})(?!\d)")
+
+
+def masked(text: str) -> str:
+    return _CARD_NUMBER.sub(lambda match: "****" + re.sub(r"\D", "", match[1]), text)
+
+
+class CardKey:
+    """A card number is too short to hash safely without a secret. The secret stays in the workspace, out of the graph."""
+
+    def __init__(self, graph: Graph, workspace: Workspace) -> None:
+        self._graph = graph
+        self._path = workspace.home / "card.key"
+
+    @cached_property
+    def secret(self) -> str:
+        secret = self._path.read_text(encoding="utf-8").strip() if self._path.exists() else secrets.token_hex(32)
+        if read_state(self._graph).card_key not in (None, _digest(secret)):
+            raise Refused(
+                f"This graph's cards were imported from another workspace. Copy its card.key to {self._path}."
+            )
+        return secret
+
+    def keep(self) -> None:
+        if "secret" in self.__dict__:
+            write_private(self._path, self.secret)
+            update_state(self._graph, card_key=_digest(self.secret))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16].upper()
+
+
+def identifier_node(customer_id: str, written_kind: str, value: str, card_key: CardKey) -> Row:
+    kind = _KINDS.get(fold(written_kind), fold(written_kind))
+    if kind not in IDENTIFIERS:
+        raise ValueError(f"the kind {masked(written_kind)[:40]!r} must be {listing(IDENTIFIERS, last='or')}")
+    form = fold(value).replace(" ", "")
+    if kind == "address":
+        form = " ".join(_STREET_WORDS.get(word, word) for word in fold(value).split())
+    elif kind == "email":
+        form = value.casefold()
+    elif kind == "phone":
+        form = re.sub(r"\D", "", value.replace("(0)", "")).removeprefix("00")
+    elif kind == "ip":
+        try:
+            form = value = str(ipaddress.ip_address(value))
+        except ValueError:
+            raise ValueError(f"{value[:40]!r} is no IP address") from None
+    elif kind == "card":
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE):
+            raise ValueError("a spreadsheet has rounded this card number; export the column as text")
+        # Many cards end in the same four digits, so those alone link nobody.
+        form = (
+            f"{customer_id} {form}"
+            if (re.fullmatch(r"\D*\d{4}", form) and not form[0].isalpha()) or re.fullmatch(r"x+\d{4}", form)
+            else form
+        )
+        form, value = hmac.new(card_key.secret.encode(), form.encode(), "sha256").hexdigest(), masked(value)
+    if not form:
+        raise ValueError(f"{value[:40]!r} is no {kind}")
+    return {
+        "customer_id": customer_id,
+        "kind": kind,
+        "id": f"{_PREFIXES.get(kind, kind.upper())}_{_digest(form)}",
+        "value": value,
+    }

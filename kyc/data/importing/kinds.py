@@ -1,0 +1,322 @@
+"""What each kind of record means in the graph: how it is completed, recognised again, and written."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from kyc.data.importing import values
+from kyc.data.importing.identifiers import CardKey, identifier_node
+from kyc.data.importing.sheet import Options, currency_of
+from kyc.data.loader import Loader, TransactionRecord
+from kyc.graph.connection import Graph, Row
+from kyc.graph.vocabulary import IDENTIFIERS
+from kyc.money import plain
+from kyc.text import count, fold, listing
+from kyc.workspace import Workspace
+
+PARTY_KINDS = {
+    **dict.fromkeys(("person", "individual", "natural person", "private", "personal", "retail", "p", "i"), "person"),
+    **dict.fromkeys(("company", "corporate", "corporation", "business", "entity", "legal entity", "c"), "company"),
+    **dict.fromkeys(("organization", "organisation", "legal person", "legalentity", "trust", "partnership"), "company"),
+}
+_FURTHER: tuple[str, ...] = ("kyc_line", "branch")
+CASH_CHANNELS = {"cash", "cash deposit", "cash withdrawal", "cash in", "cash out", "atm"}
+
+# An owner or a company may be known before it turns out to be a customer, so that files can come in any order.
+ADOPT = """
+UNWIND $rows AS id
+CALL (id) { MATCH (n:Owner {id: id}) RETURN n UNION MATCH (n:Company {id: id}) RETURN n }
+SET n:Customer REMOVE n:Owner
+"""
+PARTY = """CALL (row) {{
+  MATCH (n:Customer {{id: {id}}}) RETURN n UNION MATCH (n:Company {{id: {id}}}) RETURN n
+  UNION MATCH (n:Owner {{id: {id}}}) RETURN n
+}}"""
+
+
+class Kind:
+    """A record's `key` says when two are the same one. Its other values must then agree."""
+
+    label = ""
+    fills_blanks = True  # a value that the graph lacks may be added to a known record
+    stored_query = ""
+
+    def __init__(self, graph: Graph, workspace: Workspace, options: Options) -> None:
+        self.graph = graph
+        self.workspace = workspace
+        self.options = options
+
+    def complete(self, record: Row) -> Row:
+        return record
+
+    def key(self, record: Row) -> tuple[str, ...]:
+        return (record["id"],)
+
+    def comparable(self, record: Row) -> Row:
+        return record
+
+    def stored(self, keys: list[tuple[str, ...]], source: str) -> dict[tuple[str, ...], Row]:
+        return {
+            tuple(row["key"]): row["stored"] for row in self.graph.read(self.stored_query, keys=keys, source=source)
+        }
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        raise NotImplementedError
+
+    def notes(self) -> list[str]:
+        return []
+
+
+def _customers_exist(loader: Loader, ids: Iterable[str]) -> None:
+    distinct = list(dict.fromkeys(ids))
+    loader.send(ADOPT, distinct)
+    loader.nodes("Customer", ({"id": id} for id in distinct))
+
+
+class Transactions(Kind):
+    label = "Transaction"
+    fills_blanks = False
+    stored_query = """
+UNWIND $keys AS key
+MATCH (t:Transaction {id: key[0]})
+RETURN key, t {.id, .currency, .channel, .reference, .branch, amount: t.amount_exact, timestamp: t.timestamp.epochMillis,
+  from_account: head([(t)<-[:FROM]-(a) | a.id]), to_account: head([(t)-[:TO]->(a) | a.id])} AS stored
+"""
+
+    def __init__(self, graph: Graph, workspace: Workspace, options: Options) -> None:
+        super().__init__(graph, workspace, options)
+        self._repeats: Counter[int] = Counter()
+        self._accounts: set[str] = set()
+        self._totals: dict[str, Decimal] = {}
+        self._span: list[datetime] = []
+        self._defaulted = 0
+
+    def complete(self, record: Row) -> Row:
+        amount, written = record["amount"]
+        if not (accounts := [record[side] for side in ("from_account", "to_account") if side in record]):
+            raise ValueError("it has neither a from_account nor a to_account")
+        currency = currency_of(record, written)
+        self._defaulted += not currency
+        record["amount"], record["currency"] = plain(amount), currency or self.options.currency
+        if channel := record.get("channel"):
+            record["channel"] = "cash" if fold(channel) in CASH_CHANNELS else channel.lower()
+        if "id" not in record:
+            # From the row's content, so that the same payment gets the same id from any file; twins are numbered.
+            content = repr(sorted(self.comparable(record).items())).encode("utf-8", "replace")
+            digest = int.from_bytes(hashlib.sha256(content).digest()[:8])
+            self._repeats[digest] += 1
+            record["id"] = f"TXN_{digest:016X}" + (f"_{self._repeats[digest]}" if self._repeats[digest] > 1 else "")
+        self._accounts.update(accounts)
+        self._totals[record["currency"]] = self._totals.get(record["currency"], 0) + amount
+        span = self._span or [record["timestamp"]] * 2
+        self._span = [min(span[0], record["timestamp"]), max(span[1], record["timestamp"])]
+        return record
+
+    def comparable(self, record: Row) -> Row:
+        return record | {"timestamp": int(record["timestamp"].timestamp() * 1000 + 0.0005)}
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        loader.nodes("Account", ({"id": id} for id in sorted(self._accounts)), counted=False)
+        loader.transactions(self._records(batches))
+
+    def _records(self, batches: Iterable[list[Row]]) -> Iterator[TransactionRecord]:
+        for r in (record for batch in batches for record in batch):
+            ends, more = (
+                (r.get("from_account"), r.get("to_account")),
+                {k: r[k] for k in _FURTHER if k in r},
+            )
+            yield TransactionRecord(
+                r["id"],
+                *ends,
+                r["timestamp"],
+                Decimal(r["amount"]),
+                r["currency"],
+                r.get("channel"),
+                r.get("reference"),
+                more,
+            )
+
+    def notes(self) -> list[str]:
+        default = (
+            f"{count(self._defaulted, 'row')} had no currency and took "
+            f"{self.options.currency}; --currency changes that."
+        )
+        if not self._span:
+            return []
+        totals = listing((f"{total:,f} {currency}" for currency, total in sorted(self._totals.items())), 5)
+        profile = (
+            f"{count(len(self._accounts), 'account')}, from {self._span[0]:%Y-%m-%d} to "
+            f"{self._span[1]:%Y-%m-%d}: {totals}."
+        )
+        return [profile, *[default] * bool(self._defaulted)]
+
+
+class Customers(Kind):
+    label = "Customer"
+    stored_query = "UNWIND $keys AS key MATCH (c:Customer {id: key[0]}) RETURN key, properties(c) AS stored"
+
+    def complete(self, record: Row) -> Row:
+        if "kind" in record:
+            if fold(record["kind"]) not in PARTY_KINDS:
+                raise ValueError(f"the kind {record['kind'][:40]!r} must be person or company")
+            record["kind"] = PARTY_KINDS[fold(record["kind"])]
+        return record | {"name": " ".join(record["name"].split())}
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        for batch in batches:
+            loader.send(ADOPT, [record["id"] for record in batch])
+            for labels, is_company in (("Customer", False), ("Customer:Company", True)):
+                rows = (r | {"kyc_source": loader.source} for r in batch if (r.get("kind") == "company") == is_company)
+                loader.nodes(labels, rows)
+
+
+class Accounts(Kind):
+    """Rows of one file may give an account several holders. Another holder from a later file is a change."""
+
+    label = "Account"
+    stored_query = """
+UNWIND $keys AS key
+MATCH (a:Account {id: key[0]})
+WITH key, a, [(c)-[r:OWNS]->(a) WHERE c.id = key[1] OR coalesce(r.kyc_source, '') <> $source | c.id] AS holders
+RETURN key, a {.*, customer_id: CASE WHEN key[1] IN holders THEN key[1] ELSE head(holders) END} AS stored
+"""
+
+    def key(self, record: Row) -> tuple[str, ...]:
+        return record["id"], record["customer_id"]
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        for batch in batches:
+            _customers_exist(loader, (record["customer_id"] for record in batch))
+            loader.nodes("Account", ({k: v for k, v in record.items() if k != "customer_id"} for record in batch))
+            owned = ((record["customer_id"], record["id"], {"kyc_source": loader.source}) for record in batch)
+            loader.links("Customer", "OWNS", "Account", owned)
+
+
+class Identifiers(Kind):
+    label = "Customer"
+    stored_query = f"""
+UNWIND $keys AS key
+MATCH (:Customer {{id: key[0]}})-[:{"|".join(kind.relationship for kind in IDENTIFIERS.values())}]->(n) WHERE n.id = key[1]
+RETURN key, {{}} AS stored
+"""
+
+    def __init__(self, graph: Graph, workspace: Workspace, options: Options) -> None:
+        super().__init__(graph, workspace, options)
+        self._card_key = CardKey(graph, workspace)
+
+    def complete(self, record: Row) -> Row:
+        return identifier_node(record["customer_id"], record["kind"], record["value"], self._card_key)
+
+    def key(self, record: Row) -> tuple[str, ...]:
+        return record["customer_id"], record["id"]
+
+    def comparable(self, record: Row) -> Row:
+        return {}  # the key says it all
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        self._card_key.keep()
+        for batch in batches:
+            _customers_exist(loader, (record["customer_id"] for record in batch))
+            for kind, (label, relationship) in IDENTIFIERS.items():
+                own = [record for record in batch if record["kind"] == kind]
+                loader.nodes(label, ({"id": record["id"], "value": record["value"]} for record in own))
+                used = ((record["customer_id"], record["id"], {"kyc_source": loader.source}) for record in own)
+                loader.links("Customer", relationship, label, used)
+
+
+class Rates(Kind):
+    label = "Rate"
+    stored_query = "UNWIND $keys AS key MATCH (r:Rate {id: key[0]}) RETURN key, properties(r) AS stored"
+
+    def complete(self, record: Row) -> Row:
+        rate = record["rate"][0]
+        if not rate or (record["currency"] == "USD" and rate != 1):
+            raise ValueError("a rate is US dollars per unit: above 0, and 1 for USD")
+        return record | {"id": f"{record['currency']} {record['date']}", "rate": float(rate), "rate_exact": plain(rate)}
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        loader.nodes("Rate", (record for batch in batches for record in batch))
+
+
+class Ownership(Kind):
+    """A stake that has ended is kept, marked `ended`, so that a later file can close what an earlier one opened."""
+
+    label = "Company"
+    stored_query = """
+UNWIND $keys AS key
+MATCH (owner)-[r:HAS_STAKE_IN]->(:Company {id: key[1]}) WHERE owner.id = key[0]
+RETURN key, r {.*, owner_id: key[0], company_id: key[1]} AS stored
+"""
+    _STAKES = f"""
+UNWIND $rows AS row
+{PARTY.format(id="row.owner_id")}
+MATCH (company:Company {{id: row.company_id}})
+MERGE (n)-[r:HAS_STAKE_IN]->(company)
+SET r = row, r.owner_id = null, r.company_id = null, r.kyc_source = $source
+"""
+    _NEW_PARTIES = """
+UNWIND $rows AS row
+WITH row WHERE NOT (EXISTS { (:Customer {id: row.id}) } OR EXISTS { (:Company {id: row.id}) })
+MERGE (n:Owner {id: row.id}) ON CREATE SET n.kyc_source = $source
+"""
+    _DESCRIBE = f"""
+UNWIND $rows AS row
+{PARTY.format(id="row.id")}
+SET n.name = coalesce(n.name, row.name), n.kyc_name = coalesce(n.kyc_name, row.kyc_name), n.kind = coalesce(n.kind, row.kind),
+    n.sanctioned = coalesce(n.sanctioned, row.sanctioned)
+WITH n, row WHERE row.kind = 'company'
+SET n:Company REMOVE n:Owner
+"""
+
+    def complete(self, record: Row) -> Row:
+        if bounds := record.pop("share", None):
+            low, high = bounds
+            record |= {"share_min": str(low), "share_max": str(high)} | ({"share": float(low)} if low == high else {})
+        if isinstance(control := record.get("control"), str):
+            is_flag = control.lower() in values.YES | values.NO
+            record |= {"control": values.flag(control)} if is_flag else {"control": True, "role": control}
+        return record
+
+    def key(self, record: Row) -> tuple[str, ...]:
+        return record["owner_id"], record["company_id"]
+
+    def parties(self, loader: Loader, parties: list[Row]) -> None:
+        loader.send(self._NEW_PARTIES, parties)
+        loader.send(self._DESCRIBE, loader.named(parties))
+
+    def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
+        for batch in batches:
+            owners = ({"id": id} for id in {record["owner_id"] for record in batch})
+            self.parties(loader, [*owners, *({"id": id, "kind": "company"} for id in {r["company_id"] for r in batch})])
+            loader.send(self._STAKES, batch, counted=True)
+
+
+KINDS: dict[str, type[Kind]] = {
+    "transactions": Transactions,
+    "customers": Customers,
+    "accounts": Accounts,
+    "identifiers": Identifiers,
+    "ownership": Ownership,
+    "rates": Rates,
+}
+TEMPLATES = {
+    "transactions": "id,timestamp,from_account,to_account,amount,currency,channel,reference\n"
+    "T1,2025-03-04T10:15:00Z,A1,A2,12480.50,USD,transfer,Invoice 118\nT2,2025-03-05T09:00:00Z,,A1,300,USD,cash,",
+    "customers": "id,name,kind,birth_date,country,is_pep,on_watchlist,sanctioned\n"
+    "C1,Maria Example,person,1980-02-11,ES,no,yes,no\nC2,Example Trading Ltd,company,,GB,no,no,no",
+    "accounts": "id,customer_id,currency,opened_on\nA1,C1,USD,2019-06-30\nA2,C2,USD,2024-11-15",
+    "identifiers": 'customer_id,kind,value\nC1,address,"9 Mill Lane, Leeds"\nC2,email,office@example.com',
+    "ownership": "owner_id,company_id,share,control\nC1,C2,60,yes",
+    "rates": "date,currency,rate\n2025-01-01,EUR,1.04\n2025-02-01,EUR,1.03",
+}
+
+
+def differences(new: Row, old: Row, fills_blanks: bool) -> tuple[dict[str, tuple[Any, Any]], bool]:
+    """The values that disagree, and whether the new record adds any."""
+    names = new.keys() if fills_blanks else new.keys() | old.keys()
+    unequal = {name: (old.get(name), new.get(name)) for name in names if old.get(name) != new.get(name)}
+    changed = {name: pair for name, pair in sorted(unequal.items()) if pair[0] is not None or not fills_blanks}
+    return changed, len(changed) < len(unequal)

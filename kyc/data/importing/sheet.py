@@ -1,0 +1,206 @@
+"""A table read as records: its columns found, its conventions settled, and each cell parsed."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from kyc.currencies import currency_code
+from kyc.data.importing import values
+from kyc.data.importing.columns import FIELDS, Columns
+from kyc.data.importing.tables import Table
+from kyc.errors import Refused, UsageError
+from kyc.text import count
+
+STEPS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_STEP_NUMBER = re.compile(r"\d{1,7}(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Options:
+    currency: str
+    timezone: str
+    maps: dict[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    sheet: str | None = None
+    date_order: str | None = None
+    decimal: str | None = None
+    shares: str | None = None
+    step: str | None = None
+    start: str | None = None
+    skip_bad_rows: bool = False
+    update: bool = False
+    dry_run: bool = False
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    record: dict[str, Any]
+    problem: str | None = None
+
+
+class Sheet:
+    def __init__(self, path: Path, kind: str, options: Options) -> None:
+        columns = Columns(kind, options.maps)
+        self._table = Table(path, columns.recognised, options.encoding, options.sheet)
+        self._name = path.name
+        self._options = options
+        self._fields = FIELDS[kind]
+        self.header = self._table.header
+        self._located = columns.locate(self.header, path.name)
+        self._headings = {name: " + ".join(self.header[i] for i in places) for name, places in self._located.items()}
+        self.notes: list[str] = []
+        self._zoneless = 0
+        self._parsers = [(name, places, self._parser(name)) for name, places in self._located.items()]
+
+    def mapping(self) -> list[str]:
+        used = {index for places in self._located.values() for index in places}
+        unused = [heading for index, heading in enumerate(self.header) if heading and index not in used]
+        lines = [f"{name} ← {heading}" for name, heading in self._headings.items()]
+        return lines + [f"Not imported: {', '.join(unused)}."] * bool(unused)
+
+    def rows(self) -> Iterator[Row]:
+        width = len(self.header)
+        least = max(index for name, places in self._located.items() for index in places if self._fields[name].required)
+        for line, cells in self._table.rows():
+            if len(cells) != width:
+                if any(cells[width:]) or len(cells) <= least:
+                    yield Row(line, cells, {}, f"it has {count(len(cells), 'cell')} where the header has {width}")
+                    continue
+                cells += [""] * (width - len(cells))
+            yield self._parse(line, cells)
+        if self._zoneless:
+            self.notes.append(f"Times without a zone were read as {self._options.timezone}; --timezone changes that.")
+
+    def _parse(self, line: int, cells: list[str]) -> Row:
+        record: dict[str, Any] = {}
+        for name, places, parse in self._parsers:
+            text = cells[places[0]] if len(places) == 1 else " ".join(cells[index] for index in places).strip()
+            required = self._fields[name].required
+            try:
+                if text and (len(text) > 4 or text.lower() not in values.NULLS or (required and name == "name")):
+                    record[name] = parse(text)
+                elif required:
+                    raise ValueError("it is required")
+            except ValueError as error:
+                return Row(line, cells, {}, f"column {self._headings[name]}, {text[:40]!r}: {error}")
+        return Row(line, cells, record)
+
+    def _cells(self, *types: str) -> Iterator[tuple[int, str]]:
+        """The values of every column of these types, for as long as the caller reads on."""
+        places = [places[0] for name, places in self._located.items() if self._fields[name].type in types]
+        for line, cells in self._table.rows():
+            yield from ((line, cells[place][:100]) for place in places if place < len(cells) and cells[place])
+
+    def _parser(self, name: str) -> Callable[[str], Any]:
+        kind = self._fields[name].type
+        if kind in ("amount", "share"):
+            mark = self._decimal_mark()
+            if kind == "amount":
+                return lambda text: values.amount(text, mark)
+            scale = self._share_scale(mark)
+            return lambda text: values.share(text, mark, scale)
+        if kind == "moment":
+            return self._steps(name) or self._moments()
+        if kind in ("day", "birth"):
+            order, read = self._date_order(), values.day if kind == "day" else values.birth_date
+            return lambda text: read(text, order)
+        simple: dict[str, Callable[[str], Any]] = {"id": values.identifier, "text": values.free_text}
+        simple.update(currency=values.currency, flag=values.flag)
+        return simple[kind]
+
+    def _decimal_mark(self) -> str:
+        if self._options.decimal:
+            return {"point": ".", "comma": ","}.get(self._options.decimal, self._options.decimal)
+        cells = self._cells("amount", "share")
+        mark, doubtful = values.first_proof(
+            (values.decimal_mark_shown(t), f"{t!r} on line {line}") for line, t in cells
+        )
+        # In a file of commas or typed cells, 1.234 is the plain form. Anything else needs a word from the user.
+        if doubtful and not ("." in doubtful and self._table.delimiter in (",", None)):
+            raise Refused(
+                f"{self._name}: {doubtful} could be thousands or decimals. Add --decimal point or --decimal comma."
+            )
+        return mark or "."
+
+    def _share_scale(self, mark: str) -> int:
+        if self._options.shares:
+            return 100 if self._options.shares == "fraction" else 1
+        bare = [(line, text) for line, text in self._cells("share") if re.fullmatch(r"[\d.,]+", text)]
+        if bare and all(re.fullmatch(rf"0?[{mark}]\d+|[01]|1[{mark}]0+", text) for _, text in bare):
+            line, text = bare[0]
+            raise Refused(
+                f"{self._name}: no share is above 1, as in {text!r} on line {line}. Add "
+                "--shares percent or --shares fraction."
+            )
+        return 1
+
+    def _date_order(self) -> values.Order:
+        order = self._options.date_order
+        if not order:
+            cells = self._cells("moment", "day", "birth")
+            order, doubtful = values.first_proof((values.order_shown(t), f"{t!r} on line {line}") for line, t in cells)
+            if doubtful:
+                raise Refused(
+                    f"{self._name}: {doubtful} could be day or month first. Add --date-order dmy or --date-order mdy."
+                )
+        return cast(values.Order, order or "dmy")
+
+    def _zone(self) -> ZoneInfo:
+        try:
+            return ZoneInfo(self._options.timezone)
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise UsageError(f"{self._options.timezone!r} is no time zone. Use one such as Europe/London.") from None
+
+    def _moments(self) -> Callable[[str], datetime]:
+        zone = self._zone()
+        first = next((text for _, text in self._cells("moment")), "")
+        # A column that starts in ISO form isn't searched for proof of an order; a stray 03/04/2025 in it is a bad row.
+        is_iso = bool(re.match(r"\d{4}[-/.]", first)) and not self._options.date_order
+        order = "dmy" if is_iso else self._date_order()
+
+        def read(text: str) -> datetime:
+            if is_iso and not text[:4].isdigit() and values.order_shown(text):
+                raise ValueError("it is written unlike the first row; add --date-order dmy or mdy")
+            parsed = values.moment(text, order, zone)
+            self._zoneless += parsed.tzinfo is zone
+            return parsed
+
+        return read
+
+    def _steps(self, name: str) -> Callable[[str], datetime] | None:
+        """Simulators count time in steps. The unit is the user's to give, or else is assumed aloud if they mapped it."""
+        line, first = next(self._cells("moment"), (0, ""))
+        if not (self._options.step or _STEP_NUMBER.fullmatch(first)):
+            return None
+        if not (self._options.step or name in self._options.maps):
+            raise Refused(
+                f"{self._name}: {first!r} on line {line} is a number, not a time. For step numbers add --step hour or "
+                "--step day; for a spreadsheet's day numbers, --step day --start 1899-12-30."
+            )
+        unit = self._options.step or "day"
+        try:
+            start = values.moment(self._options.start or "2000-01-01", "dmy", self._zone()).astimezone(UTC)
+        except ValueError:
+            raise UsageError("--start must be a date such as 2025-01-01.") from None
+        self.notes.append(f"Times were read as {unit}s from {start:%Y-%m-%d}; --step and --start change that.")
+
+        def read(text: str) -> datetime:
+            if not _STEP_NUMBER.fullmatch(text) or (seconds := round(float(text) * STEPS[unit])) > 10**10:
+                raise ValueError("this is no step number")
+            return start + timedelta(seconds=seconds)
+
+        return read
+
+
+def currency_of(record: dict[str, Any], written: str | None) -> str | None:
+    """The row's currency, from its column or from beside the amount. If both are given they must agree."""
+    stated, beside = record.get("currency"), written and currency_code(written)
+    loosely = (written == "$" and str(stated).endswith(("D", "MXN"))) or (written == "¥" and stated == "CNY")
+    if stated and beside and stated != beside and not loosely:
+        raise ValueError(f"the amount is in {beside}, but the currency column says {stated}")
+    return stated or beside

@@ -1,0 +1,157 @@
+"""Rows of text from CSV, TSV, Excel and Parquet files, each with its line number."""
+
+import csv
+import glob
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from kyc.errors import Refused, first_line
+
+Line = tuple[int, list[str]]
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 50  # rows
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_WORKBOOK_BYTES = 200_000_000  # a sheet is read whole
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+
+@contextmanager
+def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+    """UTF-8, or whichever Unicode form a byte-order mark announces. Anything else must be named."""
+    with path.open("rb") as start:
+        encoding = encoding or json.detect_encoding(start.read(4))
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            yield file
+    except UnicodeDecodeError as error:
+        value = error.object[max(0, error.start - 12) : error.end + 12]
+        raise Refused(
+            f"{path.name} is not {encoding} text: it holds {value!r}. Name its encoding, as in --encoding cp1252."
+        ) from None
+    except LookupError as error:
+        if type(error) is not LookupError:
+            raise
+        raise Refused(f"--encoding {encoding} is not known. Try cp1252, latin-1 or utf-16.") from None
+
+
+def bounded_lines(file: TextIO, name: str) -> Iterator[str]:
+    while line := file.readline(MAX_LINE_CHARACTERS):
+        if len(line) == MAX_LINE_CHARACTERS:
+            raise Refused(f"{name} has a line over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+        yield line
+
+
+def text_rows(path: Path, delimiter: str = ",", encoding: str | None = None, strict: bool = True) -> Iterator[Line]:
+    """Strictly, since a lenient reader lets one unclosed quotation mark swallow the rows after it."""
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    with open_text(path, encoding) as file:
+        reader = csv.reader(bounded_lines(file, path.name), delimiter=delimiter, skipinitialspace=True, strict=strict)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, [cell.strip() for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise Refused(f"{path.name}, line {line}: a quotation mark is misplaced or unclosed ({error}).") from None
+
+
+def _text(value: Any) -> str:
+    """A typed cell, written the one way that needs no guessing."""
+    if isinstance(value, float):
+        return "" if value != value else f"{Decimal(f'{value:.15g}'):f}" if abs(value) < 1e15 else repr(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value).strip()
+
+
+def _sheet_rows(path: Path, sheet: str) -> Iterator[Line]:
+    from python_calamine import CalamineWorkbook
+
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    return ((line, [_text(cell) for cell in row]) for line, row in enumerate(rows, 1))
+
+
+def _parquet_rows(path: Path) -> Iterator[Line]:
+    import duckdb
+
+    with duckdb.connect(config={"autoinstall_known_extensions": False, "memory_limit": "400MB"}) as database:
+        database.execute("SET TimeZone = 'UTC'")
+        # As text, so that decimals stay exact and a zoned time keeps its zone.
+        result = database.execute("SELECT COLUMNS(*)::VARCHAR FROM read_parquet(?)", [glob.escape(str(path))])
+        yield 1, [column[0] for column in result.description]
+        line = 1
+        while rows := result.fetchmany(10_000):
+            for row in rows:
+                line += 1
+                yield line, [_text(cell) for cell in row]
+
+
+class Table:
+    """A file's header and rows. `recognised` counts the cells of a row that are column names we want."""
+
+    def __init__(
+        self, path: Path, recognised: Callable[[list[str]], int], encoding: str | None, sheet: str | None
+    ) -> None:
+        self.path = path
+        self.delimiter: str | None = None
+        self._encoding = encoding
+        with self._translated():
+            candidates = [
+                (recognised(cells), -line, len(cells) > 1, way, cells)
+                for way in self._ways(sheet)
+                for line, cells in islice(self._read(way, strict=False), HEADER_WITHIN)
+                if any(cells)
+            ]
+        if not candidates:
+            raise Refused(f"{path.name} is empty.")
+        score, line, _, self._way, self.header = max(candidates, key=lambda c: (c[0], c[2], c[1]))
+        self.header_line = -line
+        if self._is_workbook and len(sheets := {c[3] for c in candidates if c[0] == score}) > 1:
+            raise Refused(f"{path.name} has several sheets that fit: {', '.join(sorted(sheets))}. Choose with --sheet.")
+        self.delimiter = None if self._is_workbook or self._is_parquet else self._way
+
+    @property
+    def _is_workbook(self) -> bool:
+        return self.path.suffix.lower() in WORKBOOKS
+
+    @property
+    def _is_parquet(self) -> bool:
+        return self.path.suffix.lower() in (".parquet", ".pq")
+
+    def _ways(self, sheet: str | None) -> list[str]:
+        if not self._is_workbook:
+            return [""] if self._is_parquet else list(DELIMITERS)
+        from python_calamine import CalamineWorkbook
+
+        if self.path.stat().st_size > MAX_WORKBOOK_BYTES:
+            raise Refused(f"{self.path.name} is over the limit of {MAX_WORKBOOK_BYTES // 10**6} MB. Save it as CSV.")
+        return [sheet] if sheet else CalamineWorkbook.from_path(self.path).sheet_names
+
+    def _read(self, way: str, strict: bool) -> Iterator[Line]:
+        if self._is_workbook:
+            return _sheet_rows(self.path, way)
+        return _parquet_rows(self.path) if self._is_parquet else text_rows(self.path, way, self._encoding, strict)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        self.path.stat()
+        try:
+            yield
+        except Exception as error:
+            if type(error).__module__.strip("_").startswith(("duckdb", "python_calamine")):
+                raise Refused(f"{self.path.name} can't be read: {first_line(error)}. Export it again.") from None
+            raise
+
+    def rows(self) -> Iterator[Line]:
+        """Without empty rows, and without the header where it is repeated."""
+        with self._translated():
+            for line, cells in self._read(self._way, strict=True):
+                if line > self.header_line and any(cells) and cells != self.header and cells != ["\x1a"]:
+                    yield line, cells

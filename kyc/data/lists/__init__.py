@@ -1,0 +1,1 @@
+"""Sanctions lists, read as they are published."""

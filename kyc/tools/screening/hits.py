@@ -1,0 +1,221 @@
+"""Screening a name or a customer: each hit, what speaks for and against it, and any analyst's verdict on it."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import BaseModel
+
+from kyc.errors import DatabaseError, NotFound, Refused
+from kyc.graph.connection import Graph, Row
+from kyc.graph.lists import DEMO_LIST, Entry, EntryKind, SanctionsList, entries_of, loaded_lists
+from kyc.schemas import Party, Tree
+from kyc.text import fold, listing
+from kyc.tools.core.context import Context
+from kyc.tools.core.entities import PARTY
+from kyc.tools.core.kept import kept
+
+if TYPE_CHECKING:
+    from kyc.tools.screening.index import Index
+
+Verdict = Literal["confirmed", "cleared"]
+
+CUSTOMERS = f"""
+MATCH (c:Customer|Company|Owner) WHERE {{which}}
+RETURN {PARTY.replace("{", "{{").replace("}", "}}")} AS party, c.kind AS kind, toString(c.birth_date) AS birth_date,
+  c.country AS country, [(c)-[:HAS_DOCUMENT]->(d) | d.value] AS identifiers
+ORDER BY c.id
+"""
+REVIEWS = "MATCH (r:KycReview) RETURN r {.*, time: toString(r.time)} AS review ORDER BY r.time"
+ADD_REVIEW = "CREATE (r:KycReview) SET r = $review, r.time = datetime(), r.kyc_source = 'review'"
+
+
+class Hit(BaseModel):
+    id: str
+    name: str
+    score: float  # of the names alone, so that more input never hides a match
+    matched_name: str
+    weak_alias: bool
+    kind: EntryKind | None
+    list_name: str
+    list_date: str
+    programmes: list[str]
+    listed_on: str | None
+    explanation: list[str]
+    speaks_for: list[str]
+    speaks_against: list[str]
+    fingerprint: str  # of the entry; for a customer's hit, of both records
+    status: Literal["open", Verdict] = "open"
+    review: str | None = None
+
+    def sentence(self) -> str:
+        return f"{self.name} ({self.id}) on {self.list_name}, score {self.score:.2f}"
+
+    def tree(self) -> Tree:
+        lines = {
+            "Matched": f"{self.matched_name}{' (a weak alias)' * self.weak_alias}: {'; '.join(self.explanation)}",
+            "List": ", ".join(filter(None, [f"{self.list_name} of {self.list_date}", *self.programmes[:5]])),
+            "Listed on": self.listed_on,
+            "For": "; ".join(self.speaks_for),
+            "Against": "; ".join(self.speaks_against),
+            "Review": self.review,
+        }
+        return Tree(f"{self.name} ({self.id}), score {self.score:.2f}", [f"{k}: {v}" for k, v in lines.items() if v])
+
+
+class CustomerHit(BaseModel):
+    customer: Party
+    hit: Hit
+
+
+class _CustomerHits(BaseModel):
+    hits: list[CustomerHit]
+    screened: int
+
+
+class Screener:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self.lists = loaded_lists(graph)
+        if not self.lists:
+            raise Refused("Not screened: no sanctions list is loaded. Load one with `kyc import list FILE`.")
+
+    @property
+    def coverage(self) -> str:
+        return f"Screened against {listing(about.title for about in self.lists)}."
+
+    @property
+    def warnings(self) -> list[str]:
+        only_demo = [about.name for about in self.lists] == [DEMO_LIST]
+        return ["The only list loaded is the invented one of the demo, so this is no real screening."] * only_demo
+
+    def screen(
+        self,
+        name: str,
+        kind: str | None = None,
+        birth_date: str | None = None,
+        country: str | None = None,
+        identifiers: Iterable[str] = (),
+    ) -> list[Hit]:
+        index = _index(self._graph, tuple(about.model_dump_json() for about in self.lists))
+        hits = []
+        for listed, comparison in index.search(name, kind):
+            entry = listed.entry
+            signs = _signs(entry, birth_date, country, identifiers) + [(False, "the alias is a weak one")] * listed.weak
+            hits.append(
+                Hit(
+                    **entry.model_dump(include={"id", "name", "kind", "programmes", "listed_on"}),
+                    score=comparison.score,
+                    matched_name=listed.name.text,
+                    weak_alias=listed.weak,
+                    list_name=listed.source.name,
+                    list_date=listed.source.date,
+                    explanation=comparison.reasons,
+                    speaks_for=[text for is_for, text in signs if is_for],
+                    speaks_against=[text for is_for, text in signs if not is_for],
+                    fingerprint=entry.fingerprint,
+                )
+            )
+        return sorted(hits, key=lambda hit: (-hit.score, len(hit.speaks_against) - len(hit.speaks_for)))
+
+    def _of_customer(self, row: Row) -> list[CustomerHit]:
+        party, facts = (
+            Party(**row["party"]),
+            (row["kind"], row["birth_date"], row["country"], sorted(row["identifiers"])),
+        )
+        hits = self.screen(party.name or "", *facts)
+        for hit in hits:
+            hit.fingerprint = hashlib.sha256(repr((hit.fingerprint, party.name, facts)).encode()).hexdigest()[:16]
+        return [CustomerHit(customer=party, hit=hit) for hit in hits]
+
+    def customers(self, ids: list[str]) -> list[CustomerHit]:
+        rows = self._graph.read(CUSTOMERS.format(which="c.id IN $ids"), ids=ids)
+        return self._reviewed([found for row in rows for found in self._of_customer(row)])
+
+    def everyone(self, context: Context) -> tuple[list[CustomerHit], int]:
+        """The hits of every named customer and owner, and how many were screened."""
+
+        def compute() -> _CustomerHits:
+            rows, hits = self._graph.read(CUSTOMERS.format(which="c.name IS NOT NULL")), []
+            with context.progress.task("Screening every customer", len(rows)) as advance:
+                for row in rows:
+                    hits += self._of_customer(row)
+                    advance(1)
+            return _CustomerHits(hits=hits, screened=len(rows))
+
+        found = kept(context, "screening", _CustomerHits, compute, also=self.lists)
+        return self._reviewed(found.hits), found.screened
+
+    def _reviewed(self, found: list[CustomerHit]) -> list[CustomerHit]:
+        """A cleared hit opens again when either record changes. A confirmed one stays so while it is a hit."""
+        reviews = {(r["customer_id"], r["entry_id"]): r for r in (row["review"] for row in self._graph.read(REVIEWS))}
+        for customer, hit in ((entry.customer, entry.hit) for entry in found):
+            if review := reviews.get((customer.id, hit.id)):
+                stands = review["verdict"] == "confirmed" or review["fingerprint"] == hit.fingerprint
+                hit.status = review["verdict"] if stands else "open"
+                hit.review = f"{review['verdict']} by {review['author']} on {review['time'][:10]}: {review['reason']}"
+                hit.review += "" if stands else " (a record has changed since)"
+        return found
+
+
+def record_review(context: Context, customer_id: str, entry_id: str, verdict: Verdict, reason: str) -> CustomerHit:
+    """A person's decision, which is why no tool offers it to a model. Earlier verdicts stay on record."""
+    if not reason.strip():
+        raise Refused("A verdict needs a reason.")
+    hits = Screener(context.graph).customers([customer_id])
+    if not (found := next((entry for entry in hits if entry.hit.id.casefold() == entry_id.casefold()), None)):
+        raise NotFound(
+            f"{customer_id} has no hit on {entry_id}; their hits are: {listing(e.hit.id for e in hits) or 'none'}."
+        )
+    review = {"customer_id": customer_id, "entry_id": found.hit.id, "fingerprint": found.hit.fingerprint}
+    context.graph.write(
+        ADD_REVIEW, review=review | {"verdict": verdict, "reason": reason, "author": context.settings.user}
+    )
+    return found
+
+
+@lru_cache(maxsize=1)
+def _index(graph: Graph, versions: tuple[str, ...]) -> "Index":
+    from kyc.tools.screening.index import Index
+
+    lists = [(about, list(entries_of(graph, about))) for about in map(SanctionsList.model_validate_json, versions)]
+    if any(len(entries) != about.entries for about, entries in lists):
+        raise DatabaseError("Not screened: a list was being replaced meanwhile. Try again.")
+    return Index((about, entry) for about, entries in lists for entry in entries)
+
+
+@cache
+def _country_code(text: str) -> str | None:
+    import pycountry
+
+    usual = {"uk": "GB", "russia": "RU", "turkey": "TR", "burma": "MM", "korea north": "KP", "korea south": "KR"}
+    try:
+        return usual.get(fold(text)) or str(pycountry.countries.lookup(text.strip()).alpha_2)
+    except LookupError:
+        words = set(fold(text).split()) - {"the", "of"}
+        same = (c.alpha_2 for c in pycountry.countries if words == set(fold(c.name).split()) - {"the", "of"})
+        return next(same, None)
+
+
+def _signs(
+    entry: Entry, birth_date: str | None, country: str | None, identifiers: Iterable[str]
+) -> list[tuple[bool, str]]:
+    """What speaks for the hit, or against it. What either side lacks does neither."""
+    signs = []
+    if birth_date and entry.births:
+        size = len(birth_date)
+        same = any(first[:size] <= birth_date <= last[:size] for first, last in entry.births)
+        listed = listing((first if first == last else f"{first} to {last}" for first, last in entry.births), 3, "or")
+        signs.append((same, f"the birth date {'fits' if same else 'differs from'} the listed {listed}"))
+    codes = [_country_code(name) for name in entry.countries]
+    if country and (code := _country_code(country)) and codes and (code in codes or None not in codes):
+        signs.append(
+            (
+                code in codes,
+                f"the country is {'' if code in codes else 'not '}among the listed {listing(entry.countries, 4)}",
+            )
+        )
+    numbers = {fold(number).replace(" ", "") for number in entry.identifiers}
+    signs += [(True, f"the identifier {own} is listed") for own in identifiers if fold(own).replace(" ", "") in numbers]
+    return signs

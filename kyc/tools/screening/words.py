@@ -1,0 +1,149 @@
+"""A name as words, and how alike two words are."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from anyascii import anyascii
+from rapidfuzz.distance import OSA, Indel
+
+MAX_WORDS = 20
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+LEGAL_FORMS = _set(
+    "ltd limited llc llp lp inc incorporated corp corporation co company plc gmbh mbh "
+    "ag kg kgaa se sa sas sarl srl spa sl "
+    "bv nv ab as asa oy oyj aps pte pty pvt sdn bhd kk jsc pjsc ojsc cjsc ooo oao zao "
+    "pao ao too tov pat fze fzco fzc dmcc "
+    "ltda cv sro doo zoo kft cia cie aktiengesellschaft"
+)
+_LEGAL_PHRASES = re.compile(
+    r"\b(?:(?:public |open |closed )?joint stock(?: company)?|(?:public )?limited(?: "
+    r"liability)? (?:company|partnership)"
+    r"|gesellschaft mit beschra?e?nkter haftung|societe (?:anonyme|a responsabilite limitee)|"
+    r"sociedad anonima|de cv|private limited"
+    r"|obsh\w+ s ogranichenno\w+ otvetstvennost\w*|(?:(?:publichno|otkryto|"
+    r"zakryto)\w+ )?a[kc]t?[sc]ionerno\w+ obsh\w+)\b"
+)
+# Words that a name is the same without.
+FILLERS = _set("the of and for de del la le du des und et y der die das al el")
+GENERIC = _set("group gruppe groupe grupo holding holdings international intl enterprises enterprise")
+VESSEL_PREFIXES = _set("mv mt ms ss fv")
+PARTICLES = _set(
+    "al el ul ur ud ar as ad an bin ben ibn bint binti ould van von der den de del della di da do dos du la le y "
+    "mr mrs ms miss dr prof sir lord haji hajji haj sheikh shaikh shaykh mullah "
+    "maulavi mawlawi general gen col president "
+    "jr sr"
+)
+SAME = {"intl": "international", "bros": "brothers", "tech": "technology", "technologies": "technology", "st": "saint"}
+SAME |= {"mfg": "manufacturing", "natl": "national", "mohd": "mohammed", "md": "mohammed", "muhd": "mohammed"}
+
+SAME |= {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+FULL_NAME = {
+    familiar: names.split()[0]
+    for names in ["alexander alex sasha", "andrew andy", "anthony tony", "benjamin ben", "charles charlie chuck", "christopher chris", "daniel dan danny", "david dave", "dmitry dima", "donald don", "edward ed eddie", "elizabeth liz beth", "francisco paco", "james jim jimmy", "jeffrey jeff", "john jack johnny", "joseph joe", "katherine kate", "margaret maggie", "matthew matt", "michael mike", "nicholas nick", "richard rick dick", "robert bob rob", "samuel sam", "stephen steve", "theodore ted theo", "thomas tom", "timothy tim", "vladimir vlad", "william bill will"]
+    for familiar in names.split()[1:]
+}
+
+# Spellings of one sound in the usual romanisations, applied in this order.
+_SOUNDS = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        ("shch|tsch|sch|tch|sh|sz|cz|ch(?!r)", "S"), ("dzh|dsch|dj|zh", "j"), ("kh|gh", "h"), ("ph", "f"), ("th", "t"),
+        ("dh", "d"), ("x", "ks"), ("ck|q|ch|c(?![eiy])", "k"), ("ts|tz|c|z", "s"), ("w", "v"), ("ff$", "v"),
+        ("ou|oo", "u"), ("ee|[iy]j$|(?<=[ae])j(?=s?$)|y", "i"), ("^[ij]e", "e"), ("(?<=[aeiou])[ij]e", "e"), ("(?<=[aou])e", ""),
+        ("(?<=[aeiou])h$", ""), (r"(.)\1+", r"\1"),
+    )
+]  # fmt: skip
+_VOWELS = str.maketrans("oe", "ui")  # Arabic has three vowels, which romanisers share out among five
+_NO_VOWELS = re.compile("[\u0590-\u08ff]")  # Hebrew and Arabic scripts leave most out
+_SYLLABIC = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+class Word(NamedTuple):
+    text: str
+    sound: str
+    consonants: str
+    script: str  # "latin" also for alphabets that map onto it; "abjad"; "syllabic"
+
+
+@lru_cache(maxsize=500_000)
+def word(text: str, script: str = "latin") -> Word:
+    sound = text
+    for pattern, replacement in _SOUNDS if text.isalpha() else ():
+        sound = pattern.sub(replacement, sound)
+    consonants = re.sub("[aeiou]", "", sound if script != "abjad" else re.sub("(?<=.)v", "", sound))
+    return Word(text, sound, re.sub(r"(.)\1+", r"\1", consonants), script)
+
+
+def words_of(name: str, is_person: bool) -> list[Word]:
+    """In reading order, with "LOPEZ, Maria" turned round so that the family name is last."""
+    name = unicodedata.normalize("NFKC", name)
+    script = "abjad" if _NO_VOWELS.search(name) else "syllabic" if _SYLLABIC.search(name) else "latin"
+    if is_person and name.count(",") == 1:
+        name = " ".join(reversed(name.split(",")))
+    if script == "abjad":
+        name = re.sub(r"(?<!\w)ال(?!له)(?=\w\w\w)", "", name)  # the article
+    plain = anyascii(re.sub("[·・•]", " ", name))
+    if script == "syllabic" and is_person and len(name.replace(" ", "")) <= 4:  # a syllable a word, as in Kim Jong Un
+        plain = " ".join(anyascii(character) for character in name)
+    plain = re.sub("['`]", "", plain.lower().replace("&", " and "))
+    if not is_person:
+        plain = re.sub(r"\b(?:[a-z][./] ?)+[a-z]\b\.?", lambda dotted: re.sub(r"\W", "", dotted.group()) + " ", plain)
+    plain = " ".join(re.findall(r"[a-z0-9]+", plain))
+    if is_person:  # a digit inside a name is a slip, or a disguise
+        texts = [
+            text.translate(str.maketrans("01345", "oieas")) if not text.isdigit() else text for text in plain.split()
+        ]
+    else:
+        texts = re.findall(r"[a-z]+|\d+", _LEGAL_PHRASES.sub("ltd", plain).replace("united states", "us"))
+    return [word(SAME.get(text, text)[:60], script) for text in texts[:MAX_WORDS]]
+
+
+@lru_cache(maxsize=1_000_000)
+def likeness(a: Word, b: Word) -> tuple[float, str]:
+    """From 0 to 1, and in what way."""
+    if a.text == b.text:
+        return 1, "the same"
+    short, long = sorted((len(a.text), len(b.text)))
+    if a.text.isdigit() or b.text.isdigit():
+        return (1, "the same") if a.text.lstrip("0") == b.text.lstrip("0") else (0, "")
+    if a.script == b.script == "syllabic":  # another character is another name, however alike they romanise
+        return 0, ""
+    if a.sound == b.sound and short > 1:
+        return 0.96, "another spelling"
+    if short > 3 and a.sound.translate(_VOWELS) == b.sound.translate(_VOWELS):
+        return 0.92, "another spelling"
+    if FULL_NAME.get(a.text, a.text) == FULL_NAME.get(b.text, b.text):
+        return 0.86, "a familiar form"
+    if a.script != b.script:
+        return _across_scripts(a, b), "another script"
+    slips = min(OSA.distance(a.text, b.text, score_cutoff=2), OSA.distance(a.sound, b.sound, score_cutoff=2))
+    if slips == 1 and long >= 3:
+        return (0.92 if long >= 6 else 0.86 if long >= 4 else 0.7), "one letter apart"
+    if a.consonants == b.consonants and len(a.consonants) >= 3 and long - short <= 2:
+        return 0.86, "other vowels"
+    if slips == 2 and short >= 7:
+        return 0.84 if short >= 9 else 0.78, "two letters apart"
+    return 0, ""
+
+
+def _rough(consonants: str) -> str:
+    """Scripts that lack a sound write its neighbour."""
+    return re.sub(r"(.)\1+", r"\1", consonants.translate(str.maketrans("pgjSdlf", "bkkstrb", "hv")))
+
+
+def rough_form(own: Word) -> str:
+    return _rough(own.consonants)
+
+
+def _across_scripts(a: Word, b: Word) -> float:
+    if rough_form(a) != rough_form(b) or not rough_form(a):
+        return 0.84 if len(rough_form(a)) > 3 and OSA.distance(rough_form(a), rough_form(b)) == 1 else 0
+    close = Indel.normalized_similarity(a.consonants, b.consonants)
+    return 0.92 if close == 1 else 0.86 if close >= 0.6 or "syllabic" in (a.script, b.script) else 0

@@ -1,0 +1,128 @@
+import pytest
+
+from benchmarks.detection import matched, shapes
+from kyc.tools.patterns import sweep
+from tests.banks import load, payment
+
+
+def series(*movements):
+    return [payment(f"T{n}", *movement) for n, movement in enumerate(movements)]
+
+
+MONTHS = range(0, 360, 30)
+CASES = {
+    "five senders": (series(*((f"S{n}", "H", n * 3.5, 500) for n in range(5))), ["fan_in"]),
+    "five senders, a day too slow": (series(*((f"S{n}", "H", n * 3.75, 500) for n in range(5))), []),
+    "a long run is one finding": (series(*(("H", f"R{n}", n, 500) for n in range(20))), ["fan_out"]),
+    "payroll": (series(*(("H", f"R{n}", day, 2000) for day in MONTHS for n in range(8))), []),
+    "a shop": (series(*((f"S{day}", "H", day, 30) for day in range(200))), []),
+    "gather and scatter": (
+        series(*((f"S{n}", "H", n, 900) for n in range(5)), *(("H", f"R{n}", 8 + n, 1400) for n in range(3))),
+        ["gather_scatter"],
+    ),
+    "scatter and gather": (
+        series(*(move for n in range(6) for move in (("S", f"M{n}", n, 20_000), (f"M{n}", "K", n + 1, 19_500)))),
+        ["scatter_gather"],
+    ),
+    "contractors": (
+        series(*(m for d in MONTHS for n in range(3) for m in (("S", f"M{n}", d, 900), (f"M{n}", "K", d + 1, 880)))),
+        [],
+    ),
+    "exactly on the line": (series(*((None, "A", day, 10_000) for day in (0, 3, 7))), ["structuring"]),
+    "over the line": (series(*((None, "A", day, "10000.01") for day in (0, 3, 7))), []),
+    "in and out are apart": (series((None, "A", 0, 9000), (None, "A", 1, 9000), ("A", None, 6, 9000)), []),
+    "takings": (series(*((None, "A", day, 9000) for day in range(0, 200, 2))), []),
+    "once and large": (series(("S", "A", 0, 50_000), ("A", "R", 3, 45_000)), ["pass_through"]),
+    "once and small": (series(("S", "A", 0, 500), ("A", "R", 1, 490)), []),
+    "again and again": (
+        series(*(m for n in range(3) for m in ((f"S{n}", "A", 20 * n, 500), ("A", f"R{n}", 20 * n + 1, 490)))),
+        ["pass_through"],
+    ),
+    "salary, then rent": (series(*(m for d in MONTHS for m in (("E", "A", d, 2000), ("A", "L", d + 1, 1900)))), []),
+    "waking": (
+        series((None, "A", 0, 20), (None, "A", 180, 12_000), ("A", None, 190, 11_000)),
+        ["dormant_reactivation"],
+    ),
+    "a gap that the data doesn't cover": (series((None, "A", 0, 50_000)), []),
+    "a refund": (series(("A", "B", 0, 80), ("B", "A", 2, 80)), []),
+    "a ring isn't also its hops": (
+        series(("A", "B", 0, 50_000), ("B", "C", 1, 49_000), ("C", "A", 2, 48_000)),
+        ["ring"],
+    ),
+}
+
+
+def test_each_rule_and_its_twin(empty, call):
+    payments = [
+        p._replace(
+            id=f"{name}/{p.id}", source=p.source and f"{name}/{p.source}", target=p.target and f"{name}/{p.target}"
+        )
+        for name, (own, _) in CASES.items()
+        for p in own
+    ]
+    load(empty.graph, payments)
+    result = call(empty, "detect_patterns")
+    found = {name: [f.kind for f in result.findings if f.account_ids[0].startswith(f"{name}/")] for name in CASES}
+    assert found == {name: kinds for name, (_, kinds) in CASES.items()}
+    assert all(f.thresholds and f.reasons and f.innocent_explanation and f.transactions for f in result.findings)
+    assert "inconclusive" in result.coverage
+    assert "part of larger findings" in call(empty, "detect_patterns", kinds=["fan_in"]).warnings[0]
+
+
+def test_owners_are_counted_and_not_accounts(empty, call):
+    cash = [payment(f"K{n}", None, f"S{n}", 40 + n, 9500) for n in range(3)]
+    owners = [("C", f"S{n}") for n in range(3)]
+    load(empty.graph, [*CASES["five senders"][0], *cash], [{"id": "C", "name": "Ana"}], owners)
+    (finding,) = call(empty, "detect_patterns").findings
+    assert (finding.kind, finding.customer_ids, finding.reasons[1]) == ("structuring", ["C"], "several accounts (+20)")
+
+
+def test_without_a_rate_the_finding_is_kept_and_says_so(empty, call):
+    load(empty.graph, series(*((None, "A", day, 9000, "CHF") for day in range(3))))
+    assert [f.amounts_compared for f in call(empty, "detect_patterns").findings] == [False]
+    load(empty.graph, rates=[("2025-01-01", "CHF", "2")])
+    assert call(empty, "detect_patterns").findings == []
+
+
+def test_alerts_are_kept_until_data_or_thresholds_change(bank, call, monkeypatch):
+    first = call(bank, "list_alerts").alerts
+    assert (first[0].customer_id, first[0].reasons) == ("C1", ["ring +75", "watchlisted +20", "PEP +10"])
+    call(bank, "create_memory", content="x", customer_ids=["C1"])
+    with monkeypatch.context() as patch:
+        patch.setattr(sweep, "_Sweep", None)
+        assert call(bank, "list_alerts").alerts == first
+    assert call(bank, "list_alerts", refresh=True).alerts == first
+    (bank.settings.home / "thresholds.toml").write_text("[ring]\nmax_hops = 2\n")
+    assert "ring" not in {kind for alert in call(bank, "list_alerts").alerts for kind in alert.kinds}
+
+
+def test_one_hub_doesnt_merge_the_networks(empty, call):
+    ids = [f"C{n:02}" for n in range(30)]
+    shared = [(id, "ip", "CARRIER", "x") for id in ids] + [
+        (id, "device", f"D{n // 3}", "x") for n, id in enumerate(ids[:6])
+    ]
+    load(empty.graph, customers=[{"id": id, "name": id} for id in ids], identifiers=shared)
+    result = call(empty, "find_networks")
+    assert sorted(sorted(network.customer_ids) for network in result.networks) == [ids[:3], ids[3:6]]
+    assert result.hubs_left_out == ["CARRIER"] and "1 shared_identity" in result.networks[0].summary
+
+
+def test_the_demo_against_its_truth_and_one_entity_against_the_whole(demo, call, truth):
+    findings = call(demo, "detect_patterns", limit=10_000).findings
+    planted, found = shapes(plant for plant in truth if not plant["innocent"]), shapes(map(dict, findings))
+    for kind in sweep.PRECEDENCE:
+        recalled = [matched(shape, found) for shape in planted if shape[0] == kind]
+        right = [matched(shape, planted) for shape in found if shape[0] == kind]
+        assert sum(recalled) >= 0.95 * len(recalled) and sum(right) >= 0.9 * len(right), kind
+        finding = next(finding for finding in findings if finding.kind == kind)
+        for customer in {*finding.customer_ids[:2], *finding.principal_customers[:2]}:
+            worked_up = call(demo, "work_up", entity_id=customer)
+            assert {f.id for f in worked_up.patterns.findings} == {f.id for f in findings if customer in f.customer_ids}
+    assert worked_up.not_checked and worked_up.view()
+
+
+@pytest.mark.parametrize("content", ["[ring]\nmax_hop = 3", "[ring"])
+def test_bad_thresholds_get_one_line(bank, kyc, content):
+    (bank.workspace.home / "thresholds.toml").write_text(content)
+    outcome = kyc("tool", "detect_patterns")
+    assert outcome.code == 1 and "thresholds.toml" in outcome.err and outcome.err.count("\n") == 1
