@@ -13,7 +13,7 @@ def test_search_despite_case_accents_typos_and_lucene(bank, call):
 
     assert first("JORG MULLER") == first("mueller jörg") == first("Mülle") == first("c2") == ["C2"]
     assert first("Maira Lopez") == first("lopez/maria -(~") == ["C1"]
-    assert (first("sam brown"), first("mill lane"), first("OUT-"), first("Zed AND *")) == (
+    assert (first("sam brown"), first("mill lane"), first("OUT-"), first("Zed OR *")) == (
         ["C4", "C5"],
         ["H1"],
         ["OUT-9"],

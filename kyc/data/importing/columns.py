@@ -15,7 +15,11 @@ class Field(NamedTuple):
     required: bool = False
 
 
-_ACCOUNT = "{0}_account {0}_account_id {0}_account_number {0}_acct {0}_iban {0}_node_id {0}_id {0}"
+def _account(sides: str, more: str) -> Field:
+    forms = "{0}_account {0}_account_id {0}_account_number {0}_acct {0}_iban account_{0} {0}_node_id {0}_id {0}"
+    return Field("id", " ".join([*(form.format(side) for form in forms.split() for side in sides.split()), more]))
+
+
 FIELDS: dict[str, dict[str, Field]] = {
     "transactions": {
         "id": Field("id", "transaction_id txn_id tx_id tran_id trans_id payment_id"),
@@ -25,14 +29,8 @@ FIELDS: dict[str, dict[str, Field]] = {
             "tran_timestamp txn_date posting_date date value_date transaction_time time step",
             True,
         ),
-        "from_account": Field(
-            "id", " ".join(map(_ACCOUNT.format, ("from", "sender", "source", "payer", "originator", "debtor")))
-            + " account_from debit_account name_orig orig_acct",
-        ),
-        "to_account": Field(
-            "id", " ".join(map(_ACCOUNT.format, ("to", "receiver", "target", "payee", "beneficiary", "creditor", "recipient", "destination")))
-            + " account_to credit_account name_dest bene_acct",
-        ),
+        "from_account": _account("from sender source payer originator debtor", "debit_account name_orig orig_acct"),
+        "to_account": _account("to receiver target payee beneficiary creditor recipient", "credit_account name_dest"),
         "amount": Field("amount", "amount_paid transaction_amount txn_amount tx_amount amt base_amt value sum", True),
         "currency": Field("currency", "payment_currency currency_code transaction_currency ccy curr"),
         "channel": Field("text", "payment_format payment_type payment_method transaction_type tx_type method type"),

@@ -26,7 +26,7 @@ def masked(text: str) -> str:
 
 
 class CardKey:
-    """A card number is too short to hash safely without a secret. The secret stays in the workspace, out of the graph."""
+    """A card number is too short to hash safely without a secret, which stays in the workspace, out of the graph."""
 
     def __init__(self, graph: Graph, workspace: Workspace) -> None:
         self._graph = graph

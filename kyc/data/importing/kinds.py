@@ -82,7 +82,8 @@ class Transactions(Kind):
     stored_query = """
 UNWIND $keys AS key
 MATCH (t:Transaction {id: key[0]})
-RETURN key, t {.id, .currency, .channel, .reference, .branch, amount: t.amount_exact, timestamp: t.timestamp.epochMillis,
+RETURN key, t {.id, .currency, .channel, .reference, .branch, amount: t.amount_exact,
+  timestamp: t.timestamp.epochMillis,
   from_account: head([(t)<-[:FROM]-(a) | a.id]), to_account: head([(t)-[:TO]->(a) | a.id])} AS stored
 """
 
@@ -199,7 +200,8 @@ class Identifiers(Kind):
     label = "Customer"
     stored_query = f"""
 UNWIND $keys AS key
-MATCH (:Customer {{id: key[0]}})-[:{"|".join(kind.relationship for kind in IDENTIFIERS.values())}]->(n) WHERE n.id = key[1]
+MATCH (:Customer {{id: key[0]}})-[:{"|".join(kind.relationship for kind in IDENTIFIERS.values())}]->(n)
+WHERE n.id = key[1]
 RETURN key, {{}} AS stored
 """
 
@@ -265,8 +267,8 @@ MERGE (n:Owner {id: row.id}) ON CREATE SET n.kyc_source = $source
     _DESCRIBE = f"""
 UNWIND $rows AS row
 {PARTY.format(id="row.id")}
-SET n.name = coalesce(n.name, row.name), n.kyc_name = coalesce(n.kyc_name, row.kyc_name), n.kind = coalesce(n.kind, row.kind),
-    n.sanctioned = coalesce(n.sanctioned, row.sanctioned)
+SET n.name = coalesce(n.name, row.name), n.kyc_name = coalesce(n.kyc_name, row.kyc_name),
+    n.kind = coalesce(n.kind, row.kind), n.sanctioned = coalesce(n.sanctioned, row.sanctioned)
 WITH n, row WHERE row.kind = 'company'
 SET n:Company REMOVE n:Owner
 """

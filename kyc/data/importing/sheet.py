@@ -173,7 +173,7 @@ class Sheet:
         return read
 
     def _steps(self, name: str) -> Callable[[str], datetime] | None:
-        """Simulators count time in steps. The unit is the user's to give, or else is assumed aloud if they mapped it."""
+        """Simulators count time in steps. The user gives the unit; if they only mapped the column, it is days."""
         line, first = next(self._cells("moment"), (0, ""))
         if not (self._options.step or _STEP_NUMBER.fullmatch(first)):
             return None

@@ -88,13 +88,13 @@ class _Pair(NamedTuple):
 def _pairs(a: Name, b: Name) -> Iterator[_Pair]:
     for left, one in a.pieces:
         for right, other in b.pieces:
-            joined = len(left) > 1 or len(right) > 1
-            if joined and (abs(len(one.consonants) - len(other.consonants)) > 1 or len(left) == len(right) > 2):
+            joined = len(left) + len(right) > 2
+            if joined and one.consonants != other.consonants:
                 continue
             fit, how = likeness(one, other)
             if joined:
                 # A slip is allowed, but not one that swallows a whole short word.
-                if fit >= 0.96 or (fit >= 0.86 and len(left) != len(right) and one.consonants == other.consonants):
+                if fit >= 0.96 or (fit >= 0.86 and len(left) != len(right) and _tells_enough(one, other)):
                     yield _Pair(fit - 0.02, left, right, "written together")
             elif fit:
                 yield _Pair(fit, left, right, how)
@@ -103,6 +103,10 @@ def _pairs(a: Name, b: Name) -> Iterator[_Pair]:
     if not a.is_person:
         yield from _acronyms(a, b)
         yield from (pair._replace(left=pair.right, right=pair.left) for pair in _acronyms(b, a))
+
+
+def _tells_enough(one: Word, other: Word) -> bool:
+    return len(one.consonants) >= (3 if one.script == other.script else 5)
 
 
 def initials(name: Name) -> Iterator[tuple[range, str]]:

@@ -37,18 +37,19 @@ VESSEL_PREFIXES = _set("mv mt ms ss fv")
 PARTICLES = _set(
     "al el ul ur ud ar as ad an bin ben ibn bint binti ould van von der den de del della di da do dos du la le y "
     "mr mrs ms miss dr prof sir lord haji hajji haj sheikh shaikh shaykh mullah "
-    "maulavi mawlawi general gen col president "
-    "jr sr"
+    "maulavi mawlawi general gen col president jr sr"
 )
 SAME = {"intl": "international", "bros": "brothers", "tech": "technology", "technologies": "technology", "st": "saint"}
 SAME |= {"mfg": "manufacturing", "natl": "national", "mohd": "mohammed", "md": "mohammed", "muhd": "mohammed"}
-
 SAME |= {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
-FULL_NAME = {
-    familiar: names.split()[0]
-    for names in ["alexander alex sasha", "andrew andy", "anthony tony", "benjamin ben", "charles charlie chuck", "christopher chris", "daniel dan danny", "david dave", "dmitry dima", "donald don", "edward ed eddie", "elizabeth liz beth", "francisco paco", "james jim jimmy", "jeffrey jeff", "john jack johnny", "joseph joe", "katherine kate", "margaret maggie", "matthew matt", "michael mike", "nicholas nick", "richard rick dick", "robert bob rob", "samuel sam", "stephen steve", "theodore ted theo", "thomas tom", "timothy tim", "vladimir vlad", "william bill will"]
-    for familiar in names.split()[1:]
-}
+_FAMILIAR = """
+alexander alex sasha, andrew andy, anthony tony, benjamin ben, charles charlie chuck, christopher chris,
+daniel dan danny, david dave, dmitry dima, donald don, edward ed eddie, elizabeth liz beth, francisco paco,
+james jim jimmy, jeffrey jeff, john jack johnny, joseph joe, katherine kate, margaret maggie, matthew matt,
+michael mike, nicholas nick, richard rick dick, robert bob rob, samuel sam, stephen steve, theodore ted theo,
+thomas tom, timothy tim, vladimir vlad, william bill will
+"""
+FORMS_OF = {name: forms for forms in map(str.split, _FAMILIAR.split(",")) for name in forms}
 
 # Spellings of one sound in the usual romanisations, applied in this order.
 _SOUNDS = [
@@ -56,8 +57,8 @@ _SOUNDS = [
     for pattern, sound in (
         ("shch|tsch|sch|tch|sh|sz|cz|ch(?!r)", "S"), ("dzh|dsch|dj|zh", "j"), ("kh|gh", "h"), ("ph", "f"), ("th", "t"),
         ("dh", "d"), ("x", "ks"), ("ck|q|ch|c(?![eiy])", "k"), ("ts|tz|c|z", "s"), ("w", "v"), ("ff$", "v"),
-        ("ou|oo", "u"), ("ee|[iy]j$|(?<=[ae])j(?=s?$)|y", "i"), ("^[ij]e", "e"), ("(?<=[aeiou])[ij]e", "e"), ("(?<=[aou])e", ""),
-        ("(?<=[aeiou])h$", ""), (r"(.)\1+", r"\1"),
+        ("ou|oo", "u"), ("ee|[iy]j$|(?<=[ae])j(?=s?$)|y", "i"), ("^[ij]e", "e"),
+        ("(?<=[aeiou])[ij]e", "e"), ("(?<=[aou])e", ""), ("(?<=[aeiou])h$", ""), (r"(.)\1+", r"\1"),
     )
 ]  # fmt: skip
 _VOWELS = str.maketrans("oe", "ui")  # Arabic has three vowels, which romanisers share out among five
@@ -119,31 +120,37 @@ def likeness(a: Word, b: Word) -> tuple[float, str]:
         return 0.96, "another spelling"
     if short > 3 and a.sound.translate(_VOWELS) == b.sound.translate(_VOWELS):
         return 0.92, "another spelling"
-    if FULL_NAME.get(a.text, a.text) == FULL_NAME.get(b.text, b.text):
+    if b.text in FORMS_OF.get(a.text, ()):
         return 0.86, "a familiar form"
     if a.script != b.script:
         return _across_scripts(a, b), "another script"
-    slips = min(OSA.distance(a.text, b.text, score_cutoff=2), OSA.distance(a.sound, b.sound, score_cutoff=2))
+    slips = min(OSA.distance(a.text, b.text, score_cutoff=1), OSA.distance(a.sound, b.sound, score_cutoff=1))
     if slips == 1 and long >= 3:
         return (0.92 if long >= 6 else 0.86 if long >= 4 else 0.7), "one letter apart"
     if a.consonants == b.consonants and len(a.consonants) >= 3 and long - short <= 2:
         return 0.86, "other vowels"
-    if slips == 2 and short >= 7:
+    if short >= 7 and a.text[0] == b.text[0] and OSA.distance(a.text, b.text, score_cutoff=2) == 2:
         return 0.84 if short >= 9 else 0.78, "two letters apart"
     return 0, ""
 
 
-def _rough(consonants: str) -> str:
-    """Scripts that lack a sound write its neighbour."""
-    return re.sub(r"(.)\1+", r"\1", consonants.translate(str.maketrans("pgjSdlf", "bkkstrb", "hv")))
+_NEIGHBOURS = str.maketrans("pgjSdlf", "bkkstrb", "hv")
 
 
+@lru_cache(maxsize=500_000)
 def rough_form(own: Word) -> str:
-    return _rough(own.consonants)
+    """A script that lacks a sound writes its neighbour."""
+    return re.sub(r"(.)\1+", r"\1", own.consonants.translate(_NEIGHBOURS))
 
 
 def _across_scripts(a: Word, b: Word) -> float:
-    if rough_form(a) != rough_form(b) or not rough_form(a):
-        return 0.84 if len(rough_form(a)) > 3 and OSA.distance(rough_form(a), rough_form(b)) == 1 else 0
-    close = Indel.normalized_similarity(a.consonants, b.consonants)
-    return 0.92 if close == 1 else 0.86 if close >= 0.6 or "syllabic" in (a.script, b.script) else 0
+    """The less of a word that a script keeps, the more exact the rest must be."""
+    one, other = rough_form(a), rough_form(b)
+    if "syllabic" in (a.script, b.script):  # a foreign name, spelled out in syllables
+        long_enough = min(len(a.text), len(b.text)) >= 5 and len(one) >= 2
+        return 0.86 * (long_enough and one == other and abs(len(a.text) - len(b.text)) <= 2)
+    if a.consonants == b.consonants and one:
+        return 0.92 if len(a.consonants) > 1 else 0.8
+    if one == other and len(one) >= 2:
+        return 0.86 * (Indel.normalized_similarity(a.consonants, b.consonants) >= 0.6)
+    return 0.84 * (min(len(one), len(other)) > 3 and OSA.distance(one, other) == 1)
