@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -145,3 +146,34 @@ def test_a_conversation_survives_a_torn_write(bank, kyc):
         file.write('{"question": "cut sh')
     assert calls(kyc("ask", "-c", "Is she in a ring?", "--json").json)[0][1] == {"customer_id": "C1"}
     assert [turn.question for turn in Conversation.latest(bank.workspace).turns] == ["Who is C1?", "Is she in a ring?"]
+
+
+def test_every_tool_is_reached_in_analysts_own_words(bank, kyc, tmp_path):
+    lines = Path(__file__).with_name("questions.txt").read_text(encoding="utf-8").splitlines()[1:]
+    labelled = [line.split(" | ") for line in lines]
+    steps = [{"question": question, "new_conversation": True} for _, question in labelled]
+    (tmp_path / "all.yaml").write_text(json.dumps(steps))
+    turns = kyc("replay", tmp_path / "all.yaml", "--json").lines
+    ran = [{name for name, _ in calls(turn)} for turn in turns]
+    missed = [(q, names, t["answer"][:90]) for (tool, q), names, t in zip(labelled, ran, turns, strict=True) if names != {tool} - {"-"}]
+    print(*missed, sep="\n")
+    assert len(missed) <= 0.1 * len(labelled) and sum(bool(names) for _, names, _ in missed) <= 0.03 * len(labelled)
+
+
+def test_periods_amounts_and_pairs_are_read(bank, converse):
+    expected = {
+        "Cash deposits of C1 over $250 between March and June": (
+            "summarize_activity",
+            {"channel": "cash", "direction": "in", "since": "2025-03-01", "until": "2025-06-30", "min_amount": "250"},
+        ),
+        "How much did she spend in euros in Q1 2024?": (
+            "summarize_activity",
+            {"entity_id": "C1", "since": "2024-01-01", "until": "2024-03-31", "currency": "EUR"},
+        ),
+        "How is she connected to Dana O'Neill?": ("find_paths", {"from_id": "C3", "to_id": "C1"}),
+        "Where did T3 come from, pro rata?": ("trace_funds", {"direction": "backward", "method": "pro_rata"}),
+        "Screen Viktor Bout, born 1967": ("screen_name", {"name": "Viktor Bout", "birth_date": "1967"}),
+    }
+    for turn, (tool, arguments) in zip(converse(*expected), expected.values(), strict=True):
+        ((name, given),) = calls(turn)
+        assert name == tool and arguments.items() <= given.items()
