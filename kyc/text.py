@@ -3,6 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
+
+from py_rust_stemmers import SnowballStemmer
+
+_STEMMER = SnowballStemmer("english")
 
 # Letters that Unicode doesn't decompose into a base and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
@@ -18,6 +23,15 @@ def fold(text: str) -> str:
 def name_key(name: str) -> str:
     """The same for "Müller, Jörg" and "jorg muller"."""
     return " ".join(sorted(fold(name).split()))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    return str(_STEMMER.stem_word(word.lower()))
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in fold(text).split()]
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

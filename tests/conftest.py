@@ -65,7 +65,7 @@ def _as_own_server(server, monkeypatch, home):
 def demo(_demo_server, monkeypatch, tmp_path):
     with _as_own_server(_demo_server, monkeypatch, tmp_path / "home") as context:
         yield context
-        context.graph.write("MATCH (n:Memory) DETACH DELETE n")
+        context.graph.write("MATCH (n:Memory|Case|KycEvidence|KycReview) DETACH DELETE n")
 
 
 @pytest.fixture(scope="session")

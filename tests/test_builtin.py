@@ -155,7 +155,11 @@ def test_every_tool_is_reached_in_analysts_own_words(bank, kyc, tmp_path):
     (tmp_path / "all.yaml").write_text(json.dumps(steps))
     turns = kyc("replay", tmp_path / "all.yaml", "--json").lines
     ran = [{name for name, _ in calls(turn)} for turn in turns]
-    missed = [(q, names, t["answer"][:90]) for (tool, q), names, t in zip(labelled, ran, turns, strict=True) if names != {tool} - {"-"}]
+    missed = [
+        (q, names, t["answer"][:90])
+        for (tool, q), names, t in zip(labelled, ran, turns, strict=True)
+        if names != {tool} - {"-"}
+    ]
     print(*missed, sep="\n")
     assert len(missed) <= 0.1 * len(labelled) and sum(bool(names) for _, names, _ in missed) <= 0.03 * len(labelled)
 

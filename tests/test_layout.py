@@ -3,7 +3,8 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "kyc"
 MAY_IMPORT = {
-    "cli": {"agent", "tools", "data", "graph", "models"},
+    "cli": {"agent", "tools", "data", "graph", "models", "reports"},
+    "reports": {"tools", "graph"},
     "agent": {"tools", "graph", "models"},
     "tools": {"graph", "models"},
     "data": {"graph"},

@@ -25,7 +25,7 @@ def test_it_is_read_only_and_audited(bank, kyc):
         ("get_customer_and_accounts", {"customer_id": "C9"}),
         ("create_memory", NOTE),
     )
-    assert "find_customer_rings" in names and not {"create_memory", "write_cypher"} & set(names)
+    assert "find_customer_rings" in names and not {"create_memory", "correct_memory", "write_cypher"} & set(names)
     assert customer.structured_content["customer"]["name"] == "Maria Lopez" and rows.structured_content["rows"] == [
         {"n": 1}
     ]

@@ -8,10 +8,11 @@ from typing import Any, Protocol
 from kyc.agent.check.verdict import EvidenceCheck
 from kyc.agent.conversation import Conversation, Evidence, Turn
 from kyc.agent.evidence import VIEW_TOKENS, compact, gather
-from kyc.agent.reading.question import asks_to_store
-from kyc.errors import Refused
+from kyc.agent.reading.question import asks_to_correct, asks_to_store
+from kyc.errors import DatabaseError, Refused
 from kyc.schemas import Result
 from kyc.text import fold, listing
+from kyc.tools.casework.gathering import gather_into_case
 from kyc.tools.core.context import Context, Writer
 from kyc.tools.core.definition import AnyTool
 
@@ -32,6 +33,8 @@ class Inquiry:
         self.notices: list[str] = []
         self.awaiting: str | None = None
         self.refusal: str | None = None  # why the last call was turned away before it ran
+        self.following_leads = False
+        self.gathered_into: str | None = None
         self.rejected: list[dict[str, Any]] = []  # for the audit log alone
         self.tokens = {"input": 0, "output": 0}
         self._screen = screen
@@ -43,8 +46,15 @@ class Inquiry:
         number = len(self.conversation.evidence) + 1
         self._screen.tool_started(number, tool.name, arguments)
         item, result = gather(self.context, tool, arguments, number)
+        if self.following_leads:  # afterwards, "she" is still the one under investigation
+            item.subjects = [subject.model_copy(update={"in_focus": False}) for subject in item.subjects]
         self.conversation.add(item)
         self._screen.tool_finished(item, result)
+        try:
+            if case := gather_into_case(self.context, item.model_dump(mode="json")):
+                self.gathered_into = case
+        except DatabaseError:
+            self.notices.append(f"Result [{number}] could not be added to the open case.")
         return item
 
     def run_for_model(self, tool: AnyTool, written: str) -> str:
@@ -63,7 +73,7 @@ class Inquiry:
     def _arguments(self, tool: AnyTool, written: str) -> dict[str, Any]:
         try:
             arguments = json.loads(written or "{}")
-            if tool.writes == "memory" and isinstance(arguments, dict):
+            if tool.name == "create_memory" and isinstance(arguments, dict):
                 self._link_evidence(arguments)
             tool.parse(arguments)
         except (ValueError, Refused) as error:
@@ -93,16 +103,22 @@ class Inquiry:
 
     def _vet_memory(self, arguments: dict[str, Any]) -> Writer:
         """A memory must rest on the evidence, and only the analyst's own words or a yes can ask for one."""
-        content = str(arguments["content"])
+        content = str(arguments.get("content") or "")
         asking = [self.turn, *(turn for turn in self.earlier[-1:] if turn.answer and turn.answer.awaiting)]
-        requests = [turn.question for turn in asking if asks_to_store(turn.question)]
+        requests = [
+            turn.question
+            for turn in asking
+            if (asks_to_correct if "memory_id" in arguments else asks_to_store)(turn.question)
+        ]
         dictated = any(f" {fold(content)} " in f" {fold(request)} " for request in requests)
         writer = self._vouched.get(content) or ("analyst" if dictated else None)
-        if not writer and (objections := self.objections(content, dictation=" ".join(requests))):
+        texts = [*[content] * (not writer), str(arguments.get("reason", ""))]
+        if objections := [found for text in texts for found in self.objections(text, dictation=" ".join(requests))]:
             self.refusal = "The memory wasn't stored: it held details that the evidence doesn't support."
             self._attempt("memory", 1, self.refusal)
             raise _TurnedAway(f"Not stored. The evidence doesn't support {listing(objections)}. Correct it once.")
-        if not requests and not self.context.confirm(f"{content}\nStore this as a memory, marked as the model's?"):
+        change = f"Replace {arguments['memory_id']} with this" if "memory_id" in arguments else "Store this as a memory"
+        if not requests and not self.context.confirm(f"{content}\n{change}, marked as the model's?"):
             self.refusal = "No memory was stored: you didn't ask for one."
             raise _TurnedAway("Not stored: the analyst didn't ask for a memory. Don't try again.")
         return writer or "model"

@@ -1,21 +1,24 @@
 """A turn from start to end: recorded, answered, flagged by code, and audited however it ends."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from kyc import prompts
+from kyc.agent import playbook
 from kyc.agent.audit import audited
 from kyc.agent.check.verdict import EvidenceCheck
 from kyc.agent.choice import Choice, choose_model
 from kyc.agent.conversation import Answer, Conversation, Evidence, Turn
 from kyc.agent.inquiry import GaveUp, Inquiry, Screen
 from kyc.agent.reading.reader import Reader
+from kyc.agent.reading.references import ORDINALS, find_reference
 from kyc.errors import KycError, Refused, first_line
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import AnyTool
 
 MAX_QUESTION_CHARACTERS = 20_000
+MEMORY_EVIDENCE = 5
 
 
 class Investigator:
@@ -27,6 +30,7 @@ class Investigator:
         self._check = EvidenceCheck(context.graph)
         self._reader: Reader | None = None
         context.chat_model = lambda: self.choose().completer(context.settings)
+        context.evidence_for = self._evidence_for
 
     def choose(self, before_demo: bool = False) -> Choice:
         """Settle the model, and say so. A hosted default is weighed anew each time, as real data may have come."""
@@ -51,12 +55,40 @@ class Investigator:
 
         return self._take_turn(line, run)
 
-    def _answer(self, inquiry: Inquiry) -> str:
+    def act(self, line: str, work: Callable[[Inquiry], str]) -> Turn:
+        """A command that is no tool. What it says is code's own."""
+        return self._take_turn(line, lambda inquiry: inquiry.own_words(work(inquiry)))
+
+    def investigate(self, inquiry: Inquiry, subject: str) -> str:
+        def follow_further(leads: str) -> None:
+            if self.choose().kind != "builtin":
+                self._answer(inquiry, leads)
+
+        return playbook.investigate(inquiry, subject, follow_further)
+
+    def pointed_at(self, words: str) -> str:
+        """The id behind "first" or "her" in a command; anything else stays as typed."""
+        phrase = f"the {words.lower()}" if words.lower() in (*ORDINALS, "top", "last") else words.lower()
+        reference = find_reference(phrase, self.conversation.turns[:-1], ("Customer", "Account"), needed=True)
+        if not reference or reference.span != (0, len(phrase)):
+            return words
+        if len(reference.subjects) != 1:
+            raise Refused("Which customer do you mean? Give an id, or a name in quotation marks.")
+        return reference.subjects[0].id
+
+    def _evidence_for(self, text: str, ids: Sequence[str]) -> list[dict[str, Any]]:
+        """The items that the text cites, or else the latest that hold what it is about."""
+        found = [item for item in self.conversation.evidence if item.ok and not item.name.endswith("_memory")]
+        cited = [item for item in found if f"[{item.number}]" in text]
+        about = [item for item in found if {subject.id for subject in item.subjects} & set(ids)]
+        return [item.model_dump(mode="json") for item in cited or about[-MEMORY_EVIDENCE:]]
+
+    def _answer(self, inquiry: Inquiry, leads: str | None = None) -> str:
         from kyc.agent import loop  # the Agents SDK takes two seconds to import
 
         choice = self.choose()
         self._reader = self._reader or Reader(self.context, needs_embedding=choice.kind == "builtin")
-        return loop.answer(inquiry, choice, self._reader)
+        return loop.answer(inquiry, choice, self._reader, leads)
 
     def _take_turn(self, question: str, work: Callable[[Inquiry], str]) -> Turn:
         turn = self.conversation.begin(question)
@@ -69,7 +101,9 @@ class Investigator:
                 if self.context.settings.debug and not isinstance(error, KycError):
                     raise
                 line = str(error) if isinstance(error, KycError) else f"This turn broke: {first_line(repr(error))}."
-                inquiry.notices.append(line + ("" if turn.evidence else " Nothing was searched."))
+                inquiry.notices.append(
+                    line + ("" if turn.evidence or question.startswith("/") else " Nothing was searched.")
+                )
                 inquiry.refusal = None if inquiry.refusal == line else inquiry.refusal
                 answer = _flagged(inquiry, inquiry.own_words(inquiry.headlines()))
                 answer.failed |= not isinstance(error, GaveUp)
@@ -86,6 +120,8 @@ class Investigator:
                     tokens=inquiry.tokens,
                 )
                 self.conversation.end(answer)
+        if inquiry.gathered_into:
+            self.context.progress.say(f"Gathered into {inquiry.gathered_into}.")
         return turn
 
 

@@ -2,12 +2,10 @@
 
 import importlib
 import re
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
-from py_rust_stemmers import SnowballStemmer
-
-from kyc.text import fold
+from kyc.text import fold, stem, stems
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 NUMBER_WORDS = {word: value for value, word in enumerate(f"{_UNITS} seventeen eighteen nineteen".split())}
@@ -20,7 +18,6 @@ _SPELLED = re.compile(
 )
 _NAME_LOCALES = ("en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "en_IN", "tr_TR")
 _ABROAD = "uk usa russia britain abroad american british german french spanish canadian mexican russian chinese iranian"
-_stemmer = SnowballStemmer("english")
 
 
 def with_digits(text: str) -> str:
@@ -41,15 +38,6 @@ def with_digits(text: str) -> str:
         return str(total + part)
 
     return _SPELLED.sub(convert, text)
-
-
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    return str(_stemmer.stem_word(word.lower()))
-
-
-def stems(text: str) -> list[str]:
-    return [stem(word) for word in fold(text).split()]
 
 
 @cache

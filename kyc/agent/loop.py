@@ -24,6 +24,7 @@ from kyc.text import listing
 from kyc.tools.core.definition import AnyTool
 
 MAX_STEPS = 12
+FURTHER_STEPS = 5
 HOSTED_CONTEXT = 64_000
 SMALL_VIEW_TOKENS = 700
 LINK_EVIDENCE = {
@@ -36,10 +37,11 @@ LINK_EVIDENCE = {
 set_trace_processors([])
 
 
-def answer(inquiry: Inquiry, choice: Choice, reader: Reader) -> str:
+def answer(inquiry: Inquiry, choice: Choice, reader: Reader, leads: str | None = None) -> str:
+    """With `leads`, a model that calls tools may follow them further; its prose is then not wanted."""
     with openai.translated(inquiry.context.settings):
         try:
-            return _run_interruptibly(_answer(inquiry, choice, reader))
+            return _run_interruptibly(_answer(inquiry, choice, reader, leads))
         except MaxTurnsExceeded:
             raise GaveUp(f"The model didn't reach an answer in {MAX_STEPS} steps.") from None
         except AgentsException as error:
@@ -48,9 +50,11 @@ def answer(inquiry: Inquiry, choice: Choice, reader: Reader) -> str:
             raise ModelError(f"The model failed: {first_line(error)}. Ask again.") from error
 
 
-async def _answer(inquiry: Inquiry, choice: Choice, reader: Reader) -> str:
+async def _answer(inquiry: Inquiry, choice: Choice, reader: Reader, leads: str | None) -> str:
     async with AsyncExitStack() as stack:
         model, context_tokens, small = await _model(inquiry, choice, reader, stack)
+        if leads and (small or isinstance(model, BuiltinModel)):
+            return ""
         if small:
             inquiry.view_tokens = SMALL_VIEW_TOKENS
         agent: Agent[None] = Agent(
@@ -58,13 +62,20 @@ async def _answer(inquiry: Inquiry, choice: Choice, reader: Reader) -> str:
             instructions=render("investigator_short" if small else "investigator"),
             model=SteadyModel(model, inquiry, reader.tools),
             model_settings=ModelSettings(store=False),
-            tools=[_function_tool(tool, inquiry) for tool in reader.tools.values()],
+            tools=[
+                _function_tool(tool, inquiry) for tool in reader.tools.values() if not leads or tool.writes == "nothing"
+            ],
         )
         config = RunConfig(
             tracing_disabled=True,
             tool_not_found_behavior="return_error_to_model",
             tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
         )
+        if leads:
+            with suppress(MaxTurnsExceeded):
+                task = render("further_leads", results=leads[:8000], steps=FURTHER_STEPS)
+                await Runner.run(agent, task, max_turns=FURTHER_STEPS, run_config=config)
+            return ""
         # Half of the context is left for this turn's tools, results and reply.
         items: list[Any] = recent_items(inquiry.earlier, context_tokens // 2, inquiry.view_tokens)
         items.append({"role": "user", "content": inquiry.turn.question})
@@ -98,7 +109,7 @@ def _function_tool(tool: AnyTool, inquiry: Inquiry) -> FunctionTool:
         return inquiry.run_for_model(tool, arguments)
 
     schema = tool.json_schema()
-    if tool.writes == "memory":
+    if tool.name == "create_memory":
         schema["properties"]["link_evidence"] = LINK_EVIDENCE
     return FunctionTool(tool.name, tool.description, schema, invoke, strict_json_schema=False)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kyc.agent.conversation import Evidence
 
-NOT_FINDINGS = ("get_schema", "create_memory", "write_cypher")
+NOT_FINDINGS = ("get_schema", "create_memory", "correct_memory", "write_cypher")
 CAUTION = "This describes the data, and draws no conclusion about anyone's intent."
 
 

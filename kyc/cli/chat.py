@@ -14,12 +14,12 @@ from kyc.cli.data import wants_demo
 from kyc.cli.prompt import Prompt
 from kyc.cli.render import call_line
 from kyc.cli.replay import as_replay
-from kyc.cli.screen import review
 from kyc.cli.slash import find_tool, usage
 from kyc.errors import KycError, UsageError
 from kyc.schemas import Code, Table
 from kyc.text import count
 from kyc.tools import offered_tools
+from kyc.tools.casework.cases import active_id
 from kyc.tools.core.context import Context
 from kyc.workspace import write_private
 
@@ -37,7 +37,6 @@ class Chat:
         self._commands: dict[str, Callable[[str], None]] = {
             "/help": self._help,
             "/evidence": self._evidence,
-            "/hit": self._hit,
             "/save": self._save,
             "/new": self._new,
             "/good": self._good,
@@ -78,13 +77,20 @@ class Chat:
             say(str(error))
         if turns := self._conversation.turns:
             say(f"Continuing after {count(len(turns), 'turn')}. The last was: {turns[-1].question[:200]}")
+        if case := active_id(self._context):
+            say(f"Results are being gathered into {case}; /case leave stops that.")
         say("Try “Show me five watchlisted customers in rings”. /help lists the commands; Ctrl-D leaves.\n")
 
     def _lines(self) -> Iterator[str]:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             yield from (line.strip() for line in sys.stdin)
             return
-        commands = [*self._commands, "/exit", *(f"/{name}" for name in offered_tools(self._context.settings))]
+        commands = [
+            *self._desk.commands.by_name,
+            *self._commands,
+            "/exit",
+            *(f"/{name}" for name in offered_tools(self._context.settings)),
+        ]
         prompt = Prompt(self._context, commands, lambda: self._conversation)
         while True:
             try:
@@ -100,7 +106,8 @@ class Chat:
             self._display.blocks([usage(tool), tool.description, "\n".join(f"“{e}”" for e in tool.examples[:5])])
             return
         tools = [(f"/{name}", tool.summary) for name, tool in offered_tools(self._context.settings).items()]
-        helps = ((name, str(command.__doc__).rpartition(": ")) for name, command in self._commands.items())
+        every = self._desk.commands.by_name | self._commands
+        helps = ((name, str(command.__doc__).rpartition(": ")) for name, command in every.items())
         others = [(f"{name} {arguments}", does) for name, (arguments, _, does) in helps] + [("/exit", "leave")]
         keys = "Enter sends, Alt+Enter adds a line, Tab completes, Ctrl-R searches history, Ctrl-C cancels a turn."
         self._display.blocks([Table(("Tool", "Does"), tools), Table(("Command", "Does"), others), keys])
@@ -120,15 +127,6 @@ class Chat:
         self._display.line(f"Coverage: {item.result.get('coverage') or 'none stated'}\n")
         self._display.blocks([Code(statement) for statement in item.cypher])
         self._display.line(json.dumps(item.result, ensure_ascii=False, indent=1))
-
-    def _hit(self, words: str) -> None:
-        """confirm|clear CUSTOMER ENTRY REASON: give your verdict on a screening hit"""
-        action, customer, entry, reason = [*words.split(maxsplit=3), "", "", "", ""][:4]
-        if action not in ("confirm", "clear") or not reason:
-            raise UsageError("Write it as /hit clear CUST_00001 OFAC-36 born thirty years apart.")
-        self._display.line(
-            review(self._context, "confirmed" if action == "confirm" else "cleared", customer, entry, reason)
-        )
 
     def _save(self, name: str) -> None:
         """FILE: save this conversation as a replay"""

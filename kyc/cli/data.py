@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from contextlib import AbstractContextManager
 from dataclasses import fields
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,8 @@ from kyc.errors import UsageError
 from kyc.graph.state import read_state
 from kyc.text import count
 from kyc.tools.core.context import Context
-from kyc.workspace import exclusive
+from kyc.tools.memories.archive import export_lines
+from kyc.workspace import exclusive, write_private
 
 if TYPE_CHECKING:
     from kyc.data.importing.sheet import Options
@@ -43,6 +45,10 @@ def generate(context: Context, options: Namespace) -> int:
     if truth and (truth.is_dir() or not truth.parent.is_dir()):
         raise UsageError(f"--truth can't be written to {truth}. Name a file in a folder that exists.")
     with _one_load_at_a_time(context):
+        if options.force and read_state(context.graph).work:
+            path = context.workspace.folder("exports") / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.jsonl"
+            write_private(path, "".join(export_lines(context.graph)))
+            context.progress.say(f"Memories and cases were exported first, to {path}")
         print(_generate(context, options.customers, options.seed, options.force, truth))
     return 0
 

@@ -9,7 +9,6 @@ from kyc.cli.render import Display
 from kyc.cli.terminal import console
 from kyc.errors import DatabaseError, KycError, ModelError, QueryError
 from kyc.graph.state import read_state
-from kyc.models.embedding import Embedder
 from kyc.models.ollama import Ollama
 from kyc.text import count
 from kyc.tools.core.context import Context
@@ -49,7 +48,7 @@ def doctor(context: Context, options: Namespace) -> int:
         return f"{settings.cypher_model} is pulled."
 
     def embedding() -> str:
-        Embedder(settings, context.progress).embed(["probe"])
+        context.embedder().embed(["probe"])
         return "It loads and runs."
 
     def chat_model() -> str:

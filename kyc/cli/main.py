@@ -93,6 +93,21 @@ def build_parser() -> argparse.ArgumentParser:
     verdict.add_argument("--clear", nargs=2, metavar=("CUSTOMER", "ENTRY"), help="record that a hit is false")
     screen.add_argument("--reason", help="for --confirm and --clear")
 
+    case = command("case", "casework:case", "open, list, show, send for review or close a case")
+    case.add_argument("action", choices=["open", "list", "show", "review", "close", "leave"])
+    case.add_argument("words", nargs="*", metavar="CUSTOMER|CASE")
+    case.add_argument("--outcome", help="false-positive, explained, keep-monitoring, escalate or sar-recommended")
+    case.add_argument("--reason")
+    case.add_argument("--json", action="store_true")
+
+    report = command("report", "casework:report", "write a case's HTML report and SAR draft")
+    report.add_argument("case", nargs="?", metavar="CASE")
+    report.add_argument("--output", metavar="FOLDER", help="reports/ in the workspace by default")
+
+    memory = command("memory", "casework:memory", "export or import memories, cases and verdicts")
+    memory.add_argument("action", choices=["export", "import"])
+    memory.add_argument("file", nargs="?", metavar="FILE")
+
     database = command("db", "database:database", "control the workspace's Neo4j server")
     database.add_argument("action", choices=["start", "stop", "status"])
 

@@ -37,6 +37,15 @@ def json_object(text: str) -> dict[str, Any]:
     return value
 
 
+def split_words(text: str, usage: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"'  # an apostrophe is part of a name
+    try:
+        return list(lexer)
+    except ValueError:
+        raise UsageError(f"A quotation mark isn't closed. {usage}") from None
+
+
 def parse_command(line: str, settings: Settings) -> tuple[AnyTool, dict[str, Any]]:
     name, rest = [*line[1:].split(maxsplit=1), "", ""][:2]
     tool = find_tool(name, settings)
@@ -45,13 +54,7 @@ def parse_command(line: str, settings: Settings) -> tuple[AnyTool, dict[str, Any
     fields = tool.arguments.model_fields
     if len(fields) == 1 and fields[only := next(iter(fields))].annotation is str:
         return tool, {only: rest}  # Cypher and questions are taken as typed, quotes and all
-    lexer = shlex.shlex(rest, posix=True)
-    lexer.whitespace_split, lexer.commenters, lexer.quotes = True, "", '"'  # an apostrophe is part of a name
-    try:
-        words = list(lexer)
-    except ValueError:
-        raise UsageError(f"A quotation mark isn't closed. Usage: {usage(tool)}") from None
-
+    words = split_words(rest, f"Usage: {usage(tool)}")
     arguments: dict[str, Any] = {}
     loose = []
     for word in words:

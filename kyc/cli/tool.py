@@ -12,6 +12,7 @@ from kyc.cli.slash import find_tool, json_object
 from kyc.cli.terminal import print_json
 from kyc.errors import Refused, UsageError
 from kyc.tools import all_tools, offered_tools
+from kyc.tools.casework.gathering import gather_into_case
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import AnyTool
 
@@ -23,6 +24,8 @@ def run_audited(context: Context, tool: AnyTool, arguments: dict[str, Any], kind
         entry["tool_calls"] = [{"name": tool.name, "arguments": arguments, "status": "interrupted"}]
         item, _ = gather(context, tool, arguments, number=1)
         entry["tool_calls"] = [item]
+    if kind == "tool":  # an MCP client may be read-only, and works on no case of the analyst's
+        gather_into_case(context, item.model_dump(mode="json"))
     return item
 
 

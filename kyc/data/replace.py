@@ -6,7 +6,7 @@ from kyc.data.loader import batches
 from kyc.errors import Refused
 from kyc.graph.connection import Graph, Row
 from kyc.graph.state import read_state
-from kyc.graph.vocabulary import DATA_LABELS, DATA_RELATIONSHIPS, MEMORY_LINKS, WORK_LABELS
+from kyc.graph.vocabulary import DATA_LABELS, DATA_RELATIONSHIPS, WORK_LABELS, WORK_LINKS
 from kyc.progress import Progress
 from kyc.text import count
 
@@ -32,7 +32,7 @@ def check_replaceable(graph: Graph, force: bool, incoming: Mapping[str, Iterable
             for label in set(labels.split(":")) & set(foreign):
                 _check_ids_are_free(graph, label, rows)
         return
-    work = sum(_count(graph, label, ours=True) for label in WORK_LABELS)
+    work = sum(_count(graph, label, ours=True) for label in WORK_LABELS if not label.endswith("Evidence"))
     held = [count(work, "memory, case or verdict", "memories, cases or verdicts")] if work else []
     held += ["imported data"] if state.contents == "imported" else []
     held += [f"{foreign[0]} nodes that kyc didn't make"] if foreign else []
@@ -41,7 +41,7 @@ def check_replaceable(graph: Graph, force: bool, incoming: Mapping[str, Iterable
             f"This graph holds {' and '.join(held)}, and after regenerating the same ids would mean other people. "
             "Use another workspace (--home FOLDER), or --force to replace all that kyc put here."
         )
-    if links := graph.read(FOREIGN_LINK, ours=[*DATA_RELATIONSHIPS, *MEMORY_LINKS.values()]):
+    if links := graph.read(FOREIGN_LINK, ours=[*DATA_RELATIONSHIPS, *WORK_LINKS]):
         raise Refused(
             f"Regenerating would delete a {links[0]['type']} relationship at {links[0]['near']} that kyc didn't make. "
             "Remove such links yourself, or use another database."

@@ -6,14 +6,17 @@ from pydantic import BaseModel
 
 from kyc.errors import DatabaseError
 from kyc.graph.connection import Graph
-from kyc.graph.vocabulary import DATA_LABELS
+
+_FIRST_LABELS = (
+    "Customer Company Owner Account Transaction Address Device IP_Address Payment_Method Phone Email Document Rate"
+)
 
 # Step N takes a graph from format N-1 to N. Released steps never change, and each can safely run twice.
 MIGRATIONS: list[list[str]] = [
     [
         *(
             f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
-            for label in ("KycState", "KycList", *DATA_LABELS, "Memory")
+            for label in ("KycState", "KycList", "Memory", *_FIRST_LABELS.split())
         ),
         "CREATE INDEX kyc_transaction_time IF NOT EXISTS FOR (t:Transaction) ON (t.timestamp)",
         "CREATE INDEX kyc_rate_currency IF NOT EXISTS FOR (r:Rate) ON (r.currency)",
@@ -24,13 +27,27 @@ MIGRATIONS: list[list[str]] = [
         "FOR (n:Customer|Company|Owner|Account|Address|Device|IP_Address|Payment_Method|Phone|Email|Document) "
         "ON EACH [n.kyc_name] OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}",
     ],
+    [
+        *(
+            f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+            for label in ("Case", "KycEvidence", "KycReview")
+        ),
+        "CREATE CONSTRAINT kyc_one_successor IF NOT EXISTS FOR (m:Memory) REQUIRE m.supersedes IS UNIQUE",
+        "CREATE INDEX kyc_memory_time IF NOT EXISTS FOR (m:Memory) ON (m.created_at)",
+        "CREATE INDEX kyc_memory_waiting IF NOT EXISTS FOR (m:Memory) ON (m.kyc_unembedded)",
+        "CREATE FULLTEXT INDEX kyc_memory_text IF NOT EXISTS FOR (m:Memory) ON EACH [m.content] "
+        "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}",
+        "CREATE VECTOR INDEX kyc_memory_meaning IF NOT EXISTS FOR (m:Memory) ON m.kyc_embedding "
+        "OPTIONS {indexConfig: {`vector.dimensions`: 384, `vector.similarity_function`: 'cosine'}}",
+        "MATCH (m:Memory) WHERE m.kyc_source IS NOT NULL AND m.kyc_embedding IS NULL SET m.kyc_unembedded = true",
+    ],
 ]
 
 READ_STATE = """
 OPTIONAL MATCH (s:KycState {id: 'state'})
 RETURN properties(s) AS state,
        COUNT { () } - COUNT { (:KycState) } - COUNT { (:KycList) } - COUNT { (:KycListPart) } AS nodes,
-       COUNT { (:Memory) } + COUNT { (:Case) } + COUNT { (:KycReview) } AS work,
+       COUNT { (:Memory) } + COUNT { (:Case) } + COUNT { (:KycReview) } + COUNT { (:KycEvidence) } AS work,
        COUNT { ()-[:OWNS]->() } AS owned_accounts
 """
 

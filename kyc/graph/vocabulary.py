@@ -34,10 +34,15 @@ DATA_RELATIONSHIPS = (
     *(kind.relationship for kind in IDENTIFIERS.values()),
 )
 # What analysts add. Regenerating would leave it pointing at other people.
-WORK_LABELS = ("Memory", "Case", "KycReview")
+WORK_LABELS = ("Memory", "Case", "KycReview", "KycEvidence")
 MEMORY_LINKS = {"Customer": "FOR_CUSTOMER", "Account": "FOR_ACCOUNT", "Transaction": "FOR_TRANSACTION"}
+WORK_LINKS = (*MEMORY_LINKS.values(), "FOR_ENTITY", "SUPERSEDES", "CASE_OF", "KYC_TOUCHED", "KYC_EVIDENCE")
 
 GENERATED = "generated"  # `kyc_source` on every node of the synthetic bank; imports put their file's name there
+
+
+def memory_link(label: str) -> str:
+    return MEMORY_LINKS.get(label, "FOR_ENTITY")
 
 
 def is_bookkeeping(name: str) -> bool:

@@ -40,8 +40,10 @@ os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
 
 class Embedder:
-    def __init__(self, settings: Settings, progress: Progress) -> None:
-        folder = settings.embedding_folder or _download(settings.cache / "embedding" / REVISION[:12], progress)
+    def __init__(self, settings: Settings, progress: Progress, download: bool = True) -> None:
+        folder = settings.embedding_folder or _download(
+            settings.cache / "embedding" / REVISION[:12], progress, download
+        )
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ModelError(f"KYC_EMBEDDING_FOLDER has no {missing[0]}. It must hold a copy of {REPOSITORY}.")
         self._model = _load(folder)
@@ -58,10 +60,12 @@ def _is_sound(path: Path, digest: str) -> bool:
         return hashlib.file_digest(file, "sha256").hexdigest() == digest
 
 
-def _download(folder: Path, progress: Progress) -> Path:
+def _download(folder: Path, progress: Progress, allowed: bool) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with exclusive(folder / "lock", progress, "downloading the embedding model"):
         if missing := [name for name, digest in FILES.items() if not _is_sound(folder / name, digest)]:
+            if not allowed:
+                raise ModelError("The embedding model hasn't been downloaded.")
             from huggingface_hub import hf_hub_download
 
             with progress.task("Downloading the embedding model (91 MB, once)", len(missing)) as advance:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from kyc.graph.lists import loaded_lists
 from kyc.schemas import Block, Party, Result, Subject, Table
 from kyc.text import count, listing
+from kyc.tools.casework.cases import cases
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Limit
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
@@ -102,6 +103,17 @@ def list_alerts(context: Context, arguments: AlertArguments) -> Alerts:
                 hits[entry.customer.id].append(entry.hit)
                 customers[entry.customer.id] = entry.customer
                 grouped.setdefault(("Customer", entry.customer.id), [])
+    # A closed case quiets its subject until they have a new payment or a new screening hit.
+    last = {(case.subject.label, case.subject.id): case for case in reversed(cases(context.graph))}
+    quiet = [
+        key
+        for key, case in last.items()
+        if key in grouped and case.status == "closed" and not case.new_activity
+        if all(hit.fingerprint in case.settled_hits for hit in hits[key[1]])
+    ]
+    for key in quiet:
+        del grouped[key]
+    screening += f" Quiet because their case is closed: {len(quiet):,}." * bool(quiet)
     alerts = [
         _alert(id, customers[id], findings, hits[id]) if label == "Customer" else _alert(id, None, findings, [])
         for (label, id), findings in grouped.items()

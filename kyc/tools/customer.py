@@ -6,11 +6,16 @@ from pydantic import BaseModel, Field
 
 from kyc.schemas import Block, Party, Payment, Result, Subject, Table, Tree
 from kyc.text import count, listing
+from kyc.tools.casework.cases import cases
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Refers, Slot
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import PARTY
 from kyc.tools.core.ledger import PAYMENT
+from kyc.tools.memories.neighbours import NEAR
+from kyc.tools.memories.records import NOW, Memory, on_customer
+
+MEMORIES = 5
 
 PROFILE = f"""
 MATCH (c:Customer {{id: $id}})
@@ -106,12 +111,17 @@ class CustomerFile(Result):
     customer: Profile
     accounts: list[Account]
     transactions: list[Movement]
+    memories: list[Memory] = []  # the latest
+    memory_count: int = 0
+    neighbours_with_memories: list[str] = []
+    cases: list[str] = []
 
     def headline(self) -> str:
         if not self.accounts:
             return f"{self.customer.title} has no account, and so no transactions."
         accounts, transactions = count(len(self.accounts), "account"), count(self.total or 0, "transaction")
-        return f"{self.customer.title} has {accounts} and {transactions}."
+        notes = f" On file: {count(self.memory_count, 'memory', 'memories')}." * bool(self.memory_count)
+        return f"{self.customer.title} has {accounts} and {transactions}.{notes}"
 
     def details(self) -> list[str]:
         profile = [f"{line}." for line in self.customer.lines()]
@@ -132,11 +142,21 @@ class CustomerFile(Result):
             Tree(self.customer.title, self.customer.lines()),
             Table(("Account", "Kind", "Currency", "Opened", "In", "Out"), accounts),
             Table(("Transaction", "Date", "Way", "Amount", "Counterparty"), payments),
+            *(memory.tree() for memory in self.memories),
+            *(f"{line}." for line in self._on_file()),
         ]
+
+    def _on_file(self) -> list[str]:
+        more = [f"recall_memories has all {self.memory_count:,} of their memories"] * (
+            self.memory_count > len(self.memories)
+        )
+        near = [f"There are also memories about their neighbours {listing(self.neighbours_with_memories, 5)}"]
+        return [*self.cases, *more, *(near if self.neighbours_with_memories else [])]
 
     def subjects(self) -> list[Subject]:
         return [
             self.customer.subject(),
+            *(Subject(id=memory.id, label="Memory") for memory in self.memories),
             *(Subject(id=a.id, label="Account", traits=[a.kind or ""]) for a in self.accounts),
             *(Subject(id=m.id, label="Transaction", traits=[m.direction]) for m in self.transactions[:100]),
             *(p.subject("counterparty", in_focus=False) for m in self.transactions[:100] for p in m.counterparties),
@@ -172,7 +192,14 @@ def get_customer_and_accounts(context: Context, arguments: CustomerArguments) ->
         movements.append(
             Movement.model_validate(payment | recent | {"direction": direction, "counterparty_account": other})
         )
+    id = arguments.customer_id
+    memories, memory_count = on_customer(context.graph, id, MEMORIES)
+    near = context.graph.read(NEAR, ids=[id], crowd=context.thresholds.crowd, limit=50, **NOW)
     return CustomerFile(
+        memories=memories,
+        memory_count=memory_count,
+        neighbours_with_memories=list(dict.fromkeys(entry["neighbour"] for entry in near)),
+        cases=[f"{case.id} is {case.standing}: {case.steps[-1].reason}" for case in cases(context.graph, id)],
         customer=Profile(**row["party"], **row["profile"], addresses=row["addresses"], employers=row["employers"]),
         accounts=row["accounts"],
         transactions=movements,

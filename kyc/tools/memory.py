@@ -1,35 +1,34 @@
-"""Findings kept in the graph. A memory is only ever added."""
+"""Adding a memory, and correcting one by adding its successor."""
 
-import secrets
-from datetime import date, datetime
 from typing import Annotated
 
 from pydantic import Field
 
-from kyc.errors import NotFound
+from kyc.errors import NotFound, Refused
 from kyc.graph.connection import Run
 from kyc.graph.state import prepare
-from kyc.graph.vocabulary import MEMORY_LINKS
-from kyc.schemas import Block, Result, Tree
+from kyc.graph.vocabulary import ENTITY_LABELS
+from kyc.schemas import Block, Result, Subject
 from kyc.text import count, listing
 from kyc.tools.core.arguments import Arguments, Cue, Id, Many, Refers, Slot
-from kyc.tools.core.context import Context, Writer
+from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
+from kyc.tools.core.entities import entity
+from kyc.tools.memories.records import (
+    CREATE,
+    HOLDS,
+    LINKS,
+    MAX_CHARACTERS,
+    MEMORY,
+    NOW,
+    Memory,
+    Moment,
+    link,
+    new_record,
+)
 
-MAX_CHARACTERS = 20_000
+RELATED = 5
 
-CREATE = """
-CREATE (m:Memory {id: $id, content: $content, author: $author, written_by: $written_by, created_at: datetime(),
-                  valid_from: $valid_from, kyc_source: 'memory'})
-RETURN toString(m.created_at) AS created_at
-"""
-LINK = """
-MATCH (m:Memory {{id: $id}})
-UNWIND $ids AS id
-MATCH (n:{label} {{id: id}})
-CREATE (m)-[:{relationship}]->(n)
-RETURN count(*) AS linked
-"""
 # What is already linked is left out by id, which is far quicker than a MERGE from a node with many links.
 LINK_ACTIVITY = """
 MATCH (m:Memory {id: $id})
@@ -44,10 +43,34 @@ CALL (m) {
   CREATE (m)-[:FOR_TRANSACTION]->(t)
 }
 """
-COUNT_LINKS = """
-MATCH (m:Memory {id: $id})
-RETURN COUNT { (m)-[:FOR_CUSTOMER]->() } AS linked_customers, COUNT { (m)-[:FOR_ACCOUNT]->() } AS linked_accounts,
-       COUNT { (m)-[:FOR_TRANSACTION]->() } AS linked_transactions
+STORED = f"""
+MATCH (m:Memory {{id: $id}})
+WITH m AS new, {MEMORY} AS memory
+RETURN memory, COUNT {{ (new)-[:FOR_CUSTOMER]->() }} AS linked_customers,
+  COUNT {{ (new)-[:FOR_ACCOUNT]->() }} AS linked_accounts,
+  COUNT {{ (new)-[:FOR_TRANSACTION]->() }} AS linked_transactions,
+  COLLECT {{ MATCH (new)-[:FOR_CUSTOMER]->(c) RETURN c.id ORDER BY c.id }} AS customer_ids,
+  COLLECT {{
+    MATCH (new)-[:{LINKS}]->()<-[:{LINKS}]-(m:Memory) WHERE m <> new
+    WITH DISTINCT m WHERE {HOLDS}
+    WITH m ORDER BY m.created_at DESC LIMIT {RELATED}
+    RETURN {MEMORY}
+  }} AS related
+"""
+# The lock makes a second analyst wait, and then see the first one's successor. A constraint stands behind it.
+PREDECESSOR = """
+MATCH (old:Memory {id: $id})
+SET old.kyc_lock = true REMOVE old.kyc_lock
+WITH old
+RETURN old.valid_from AS valid_from, coalesce(old.retraction, false) AS retraction,
+  COLLECT { MATCH (later)-[:SUPERSEDES*]->(old) RETURN later.id ORDER BY later.created_at } AS successors
+"""
+SUCCEED = """
+MATCH (new:Memory {id: $id}), (old:Memory {id: $old})
+CREATE (new)-[:SUPERSEDES]->(old)
+WITH new, old
+MATCH (old)-[r:FOR_CUSTOMER|FOR_ACCOUNT|FOR_TRANSACTION|FOR_ENTITY]->(n)
+CREATE (new)-[:$(type(r))]->(n)
 """
 
 
@@ -56,33 +79,41 @@ class MemoryArguments(Arguments):
     customer_ids: Annotated[Many[Id], Refers("Customer")] = []
     account_ids: Annotated[Many[Id], Refers("Account")] = []
     transaction_ids: Annotated[Many[Id], Refers("Transaction")] = []
+    entity_ids: Annotated[Many[Id], Refers(*ENTITY_LABELS)] = Field([], description="Any others, such as an address")
     link_all_activity: Annotated[
         bool, Cue(r"\b(?:all|every|each|their|his|her|its)\b[^.?!]{0,30}?\b(?:accounts?|transactions?|activity)", True)
     ] = Field(False, description="Also link every account and transaction of these customers")
-    valid_from: date | datetime | None = Field(None, description="Since when it held in the world")
+    valid_from: Moment | None = Field(None, description="Since when it held in the world")
 
 
-class StoredMemory(Result):
-    id: str
-    content: str
-    author: str
-    written_by: Writer
-    created_at: str
+class StoredMemory(Memory, Result):
     customer_ids: list[str]
     linked_customers: int
     linked_accounts: int
     linked_transactions: int
+    related: list[Memory]  # current memories about the same entities, so that a contradiction is noticed
 
     def headline(self) -> str:
+        if self.retraction:
+            return f"Retracted {self.supersedes}; the record of that is {self.id}."
         whom = f" ({listing(self.customer_ids, 5)})" if self.customer_ids else ""
         return (
-            f"Stored memory {self.id}, linked to {count(self.linked_customers, 'customer')}{whom}, "
-            f"{count(self.linked_accounts, 'account')} and {count(self.linked_transactions, 'transaction')}."
+            f"Stored memory {self.id}{f' in place of {self.supersedes}' if self.supersedes else ''}, linked to "
+            f"{count(self.linked_customers, 'customer')}{whom}, {count(self.linked_accounts, 'account')} and "
+            f"{count(self.linked_transactions, 'transaction')}."
         )
 
     def view(self) -> list[Block]:
-        writer = {"analyst": "", "model": ", written by the model", "builtin": ", composed from the results"}
-        return [Tree(f"{self.id} by {self.author}{writer[self.written_by]}", [self.content])]
+        earlier: list[Block] = ["Also on file; if one no longer holds, use /correct_memory:"] * bool(self.related)
+        return [self.tree(), *earlier, *(memory.tree() for memory in self.related)]
+
+    def subjects(self) -> list[Subject]:
+        return [Subject(id=self.id, label="Memory")]
+
+
+def _stored(run: Run, id: str) -> StoredMemory:
+    row = run(STORED, id=id, **NOW)[0]
+    return StoredMemory.model_validate(row.pop("memory") | row)
 
 
 @tool(
@@ -99,24 +130,55 @@ class StoredMemory(Result):
 )
 def create_memory(context: Context, arguments: MemoryArguments) -> StoredMemory:
     """Store a note or summary in the graph, linked to customers, accounts and transactions."""
-    id = f"MEM_{secrets.token_hex(6).upper()}"
     given = {
         "Customer": arguments.customer_ids,
         "Account": arguments.account_ids,
         "Transaction": arguments.transaction_ids,
     }
-    fields = {"id": id, "content": arguments.content, "author": context.settings.user, "written_by": context.writer}
+    for subject in (entity(context.graph, id) for id in arguments.entity_ids):
+        given[subject.label] = [*given.get(subject.label, []), subject.id]
+    memory = new_record(context, arguments.content, arguments.valid_from, [id for ids in given.values() for id in ids])
 
     def write(run: Run) -> StoredMemory:
-        created = run(CREATE, **fields, valid_from=arguments.valid_from and arguments.valid_from.isoformat())[0]
-        for label, ids in given.items():
-            query = LINK.format(label=label, relationship=MEMORY_LINKS[label])
-            if ids and run(query, id=id, ids=ids)[0]["linked"] != len(ids):
-                raise NotFound(f"A {label.lower()} was removed while the memory was written, so nothing was stored.")
+        run(CREATE, memory=memory)
+        link(run, memory["id"], given)
         if arguments.link_all_activity:
-            run(LINK_ACTIVITY, id=id, account_ids=arguments.account_ids, transaction_ids=arguments.transaction_ids)
-        links = run(COUNT_LINKS, id=id)[0]
-        return StoredMemory.model_validate(fields | created | links | {"customer_ids": arguments.customer_ids})
+            run(LINK_ACTIVITY, id=memory["id"], account_ids=given["Account"], transaction_ids=given["Transaction"])
+        return _stored(run, memory["id"])
+
+    prepare(context.graph)
+    return context.graph.transact(write)
+
+
+class CorrectionArguments(Arguments):
+    memory_id: Annotated[Id, Slot.MEMORY]
+    reason: Annotated[str, Slot.REASON] = Field(max_length=2000, pattern=r"\S")
+    content: Annotated[str | None, Slot.NOTE] = Field(
+        None, max_length=MAX_CHARACTERS, description="Left out to retract"
+    )
+    valid_from: Moment | None = Field(None, description="If the world changed: since when. Left out if it was wrong")
+
+
+@tool(
+    "Correct MEM_0001: she sold a boat, because I misheard",
+    "Retract MEM_0001 because it was about her namesake",
+    "Amend that note: the account is her sister's, because the branch confirmed it",
+    writes="memory",
+)
+def correct_memory(context: Context, arguments: CorrectionArguments) -> StoredMemory:
+    """Replace a memory with a corrected one, or retract it, with a reason. The old one stays on record."""
+    old_id, content = arguments.memory_id.strip().upper(), (arguments.content or "").strip()
+    memory = new_record(context, content, arguments.valid_from, [])
+    memory |= {"supersedes": old_id, "reason": arguments.reason, "retraction": not content}
+
+    def write(run: Run) -> StoredMemory:
+        if not (old := next(iter(run(PREDECESSOR, id=old_id)), None)):
+            raise NotFound(f"There is no memory {old_id!r}.")
+        if old["successors"]:
+            raise Refused(f"{old_id} has been superseded already. Read {old['successors'][-1]}, and correct that.")
+        run(CREATE, memory=memory | {"valid_from": memory["valid_from"] or old["valid_from"]})
+        run(SUCCEED, id=memory["id"], old=old_id)
+        return _stored(run, memory["id"])
 
     prepare(context.graph)
     return context.graph.transact(write)

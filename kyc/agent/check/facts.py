@@ -7,9 +7,8 @@ from typing import Any
 
 from kyc.agent.check.figures import NOUN_OF, figures
 from kyc.agent.conversation import Evidence
-from kyc.agent.lexicon import stems
 from kyc.currencies import CODES
-from kyc.text import fold
+from kyc.text import fold, stems
 
 TOKEN = re.compile(r"\w(?:[\w@./:#+-]*\w)?")
 ANY = "*"

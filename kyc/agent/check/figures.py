@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from kyc.agent.lexicon import stem, with_digits
+from kyc.agent.lexicon import with_digits
 from kyc.currencies import CODE_OF_NAME, CODES, SYMBOLS, currency_code
+from kyc.text import stem
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 MULTIPLIERS = {"k": 10**3, "thousand": 10**3, "grand": 10**3, "m": 10**6, "mn": 10**6, "mm": 10**6}

@@ -11,9 +11,10 @@ from kyc.agent.check.figures import NOUN_OF, Day, Quantity, blank, figures, norm
 from kyc.agent.check.names import Holds, unsupported_names
 from kyc.agent.check.pairings import misattributed, misflagged, misnamed
 from kyc.agent.conversation import Conversation, Evidence
-from kyc.agent.lexicon import is_ordinary, stems
+from kyc.agent.lexicon import is_ordinary
 from kyc.graph.connection import Graph
 from kyc.graph.vocabulary import MEMORY_LINKS
+from kyc.text import stems
 from kyc.tools import all_tools
 from kyc.tools.core.entities import by_id
 

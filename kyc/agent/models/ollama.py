@@ -97,7 +97,7 @@ class NativeModel(LocalModel):
         # Results pile up within a turn too: give up earlier turns, whole, before giving up.
         room = self._card.context - REPLY_TOKENS
         starts = [i for i, message in enumerate(messages) if message["role"] == "user"]
-        current = max(i for i in starts if messages[i]["content"] == self._inquiry.turn.question)
+        current = max((i for i in starts if messages[i]["content"] == self._inquiry.turn.question), default=1)
         forms = ([messages[0], *messages[start:]] for start in starts if start < current)
         fitting = next(
             (form for form in forms if request_tokens(form, offered) <= room), [messages[0], *messages[current:]]

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, get_origin
 
 from kyc.agent.conversation import Turn
-from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, stems, trade_words
+from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, trade_words
 from kyc.agent.reading.question import MENTION, Question
 from kyc.agent.reading.ranges import Found, read_amounts, read_period
 from kyc.agent.reading.references import find_reference, latest
 from kyc.graph.connection import Graph
 from kyc.schemas import Subject
-from kyc.text import fold, listing
+from kyc.text import fold, listing, stems
 from kyc.tools.core.arguments import Cue, Refers, Slot, marks
 from kyc.tools.core.definition import AnyTool
 from kyc.tools.core.entities import NAMED_LABELS, accounts_of
@@ -23,6 +24,12 @@ MAX_CALLS = 20  # for "each of them", with a tool that takes one at a time
 _NEGATION = r"\b(?:not|non|never|no(?! more)|except|excluding|exclude|without|other than|ignoring|\w+n't)\b"
 _PROPER_NAME = r"\b[^\W\da-z][\w'&-]*(?: (?:(?:al|el|bin|ibn|van|von|der|de|of|&)[ -])*[^\Wa-z][\w'&-]*)*"
 _LEADING_VERB = r"^(?:Is|Are|Was|Has|Does|Screen|Check|Compare|Would|Could|Run) "
+_RECALL_WORDS = (
+    "a about all an any anyone anything are as at before colleague conclude did do earlier file finding for has have "
+    "her him in investigation is know knew latest look me memory memories my note of "
+    "on our past previous recall record "
+    "remember s say search show that the them there this was we were what which write wrote you"
+)
 _COUNT = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,5})(?![\d.,%/:-]\w"
     r"|\s*(?:%|k\b|m\b|or more|(?:hop|step|leg|day|week|month|year|hour|word)s?\b))\b"
@@ -82,6 +89,13 @@ class Filler:
         if name := self._slots.get(Slot.SEARCH):
             sought = _sought(question)
             return Filling([{name: text} for text in sought], None if sought else "Which name or id should I look for?")
+        if Slot.MEMORY in self._slots:
+            return self._correction()
+        if name := self._slots.get(Slot.CASE):
+            named = re.findall(r"(?i)\bcase_\w+", question.text) or [mention.text for mention in self._mentions]
+            pointer = None if named else re.search(r"\b(?:his|her|their)\b", self._rest)
+            named = named or [subject.id for subject in latest(self._turns, ["Customer"]) if pointer][:1]
+            return Filling([{name: key} for key in named] or [{}])
         self._fill_entities()
         self._fill_names()
         if not question.dictation:
@@ -89,6 +103,8 @@ class Filler:
         if name := self._slots.get(Slot.NOTE):
             self._arguments[name] = question.dictation or ""
             filling.needs_summary = None if question.dictation else name
+        elif Slot.TOPIC in self._slots:
+            self._fill_topic()
         else:
             self._fill_ranges()
             self._fill_count()
@@ -237,6 +253,30 @@ class Filler:
         if either and len(flags := [name for name, value in self._arguments.items() if value is True]) > 1:
             self._variants = [variant | {name: True} for variant in self._variants for name in flags]
             self._arguments = {name: value for name, value in self._arguments.items() if name not in flags}
+
+    def _correction(self) -> Filling:
+        """ "Correct MEM_1: the new text, because the reason", or "Retract that note because the reason"."""
+        text = self._question.text
+        ids = re.findall(r"(?i)\bmem_\w+", text)[:1] or [subject.id for subject in latest(self._turns, ["Memory"])]
+        said = re.fullmatch(r"(?is)([^:]*?)(?::\s*(.+?))?[,;.]?\s+(?:because|reason:)\s+(.+)", text)
+        if len(ids) != 1 or not said or not (said[2] or re.search("(?i)retract|withdraw", said[1])):
+            return Filling(missing="Say “Correct MEM_…: the new text, because …”, or “Retract MEM_… because …”.")
+        given = {Slot.MEMORY: ids[0], Slot.NOTE: said[2], Slot.REASON: said[3]}
+        return Filling([{self._slots[slot]: value for slot, value in given.items() if value}])
+
+    def _fill_topic(self) -> None:
+        if as_of := re.search(r"\b(?:as (?:of|at)|back in|(?:know|known|knew)\b.*?\b(?:in|on|by)) ", self._rest):
+            values, spans = read_period(
+                " " * (as_of.end() - 3) + "in " + self._rest[as_of.end() :], lambda: datetime.now(UTC).year
+            )
+            if Slot.UNTIL not in values:
+                self._filling.missing = "As of which date? Write it as 2025-03-04."
+            self._arguments |= {self._slots[Slot.AS_OF]: values.get(Slot.UNTIL)}
+            for span in spans:
+                self._blank(*span)
+        framing = set(stems(_RECALL_WORDS))
+        if topic := [word for word in re.findall(r"[\w'-]+", self._rest) if not set(stems(word)) <= framing]:
+            self._arguments[self._slots[Slot.TOPIC]] = " ".join(topic)
 
     def _fill_ranges(self) -> None:
         readers: dict[Slot, Callable[[], Found]] = {

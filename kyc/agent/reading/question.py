@@ -73,6 +73,11 @@ def asks_to_store(text: str) -> bool:
     return bool(asked and not _NOT_STORING.search(text[: asked.end() + 5]))
 
 
+def asks_to_correct(text: str) -> bool:
+    verb = r"(?:^|\b(?:please|you|and|then|now) )(?:correct|amend|update|retract|withdraw|fix|supersede)\b"
+    return bool(re.search(rf"{verb}[^.?:]{{0,30}}\b(?:mem_\w+|note|memory)\b", text.strip(), re.IGNORECASE))
+
+
 def parse(text: str, graph: Graph) -> Question:
     text = text.replace(MENTION, " ").replace("’", "'").strip()
     storing = _STORING.search(text) if asks_to_store(text) else None

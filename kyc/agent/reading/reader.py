@@ -8,11 +8,10 @@ from typing import Any
 
 from kyc.agent.conversation import Turn
 from kyc.agent.reading.filling import Filler
-from kyc.agent.reading.question import MENTION, Question, asks_to_store, parse
+from kyc.agent.reading.question import MENTION, Question, asks_to_correct, asks_to_store, parse
 from kyc.agent.reading.references import find_reference
 from kyc.agent.reading.router import Router, other_intents
 from kyc.errors import ModelError, Refused
-from kyc.models.embedding import Embedder
 from kyc.text import listing
 from kyc.tools import offered_tools
 from kyc.tools.core.arguments import Refers, Slot, marks
@@ -62,7 +61,7 @@ class Reader:
     @cached_property
     def _router(self) -> Router:
         try:
-            embedder = Embedder(self._context.settings, self._context.progress)
+            embedder = self._context.embedder()
         except ModelError as error:
             if self._needs_embedding:
                 raise
@@ -80,11 +79,15 @@ class Reader:
             writes = re.search(r"\b(?:create|merge|set|delete|remove|drop|insert)\b", question.cypher, re.IGNORECASE)
             name = "write_cypher" if writes and "write_cypher" in self.tools else "read_cypher"
             return [Candidate(name, 1, ranked[name][1])]
+        if asks_to_correct(question.text):
+            return [Candidate("correct_memory", 1, ranked["correct_memory"][1])]
         storing = asks_to_store(question.text)
         found = []
         for name, (score, example) in ranked.items():
             tool = self.tools.get(name)
-            if storing != bool(tool and tool.writes == "memory") or (tool and _has_slot(tool, Slot.CYPHER)):
+            if storing != bool(tool and tool.writes == "memory") or (
+                tool and (_has_slot(tool, Slot.CYPHER) or _has_slot(tool, Slot.MEMORY))
+            ):
                 continue
             penalty = NO_SUBJECT_PENALTY if tool and _lacks_subject(tool, question, turns) else 0
             found.append(Candidate(name, score - penalty + storing, example))

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from kyc.agent.conversation import Turn
-from kyc.agent.lexicon import stems
 from kyc.agent.reading.question import NOUNS
 from kyc.schemas import Subject
+from kyc.text import stems
 
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _THING = (

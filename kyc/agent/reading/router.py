@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from kyc.agent.lexicon import stems
 from kyc.agent.reading.question import PREFIXES
 from kyc.models.embedding import Embedder, Vectors
+from kyc.text import stems
 
 MEANING_WEIGHT = 0.65  # the rest goes to shared words, which catch the jargon that the embedding doesn't know
 NEIGHBOUR_WEIGHTS = (0.7, 0.2, 0.1)  # of a tool's three nearest examples

@@ -56,6 +56,11 @@ class Slot(Enum):
     MIN_AMOUNT = auto()
     MAX_AMOUNT = auto()
     CURRENCY = auto()
+    TOPIC = auto()  # the question without its entities and its framing
+    AS_OF = auto()
+    CASE = auto()
+    MEMORY = auto()  # the id of the memory to correct
+    REASON = auto()
     NOTE = auto()  # dictated text, or a summary of the conversation
 
 

@@ -1,9 +1,9 @@
 """Everything that a tool may use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from kyc.graph.connection import Graph
 from kyc.graph.mcp_client import Neo4jMcp
@@ -13,6 +13,9 @@ from kyc.progress import Progress
 from kyc.settings import Settings
 from kyc.thresholds import Thresholds, load_thresholds
 from kyc.workspace import Workspace
+
+if TYPE_CHECKING:
+    from kyc.models.embedding import Embedder
 
 Writer = Literal["analyst", "model", "builtin"]
 
@@ -24,6 +27,15 @@ class Context:
     confirm: Callable[[str], bool] = lambda question: False  # asks the analyst; with no terminal the answer is no
     chat_model: Callable[[], tuple[str, Complete] | None] = lambda: None  # its name and a way to ask it, if any
     writer: Writer = "analyst"  # whose words the current call's text is
+    # The evidence that a text about these ids rests on, as JSON. Outside a conversation there is none.
+    evidence_for: Callable[[str, Sequence[str]], list[dict[str, Any]]] = lambda text, ids: []
+    _embedder: "Embedder | None" = None
+
+    def embedder(self, download: bool = True) -> "Embedder":
+        from kyc.models.embedding import Embedder
+
+        self._embedder = self._embedder or Embedder(self.settings, self.progress, download)
+        return self._embedder
 
     @cached_property
     def workspace(self) -> Workspace:

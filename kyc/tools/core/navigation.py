@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 from kyc.graph.connection import Graph
-from kyc.graph.vocabulary import MEMORY_LINKS, is_bookkeeping, main_label
+from kyc.graph.vocabulary import WORK_LINKS, is_bookkeeping, main_label
 from kyc.money import NO_CURRENCY
 from kyc.schemas import Money, Subject
 from kyc.thresholds import Thresholds
@@ -86,9 +86,7 @@ class Navigator:
             names = graph.read("CALL db.relationshipTypes() YIELD relationshipType AS t RETURN collect(t) AS all")[0][
                 "all"
             ]
-        self.type_names = sorted(
-            name for name in names if not is_bookkeeping(name) and name not in MEMORY_LINKS.values()
-        )
+        self.type_names = sorted(name for name in names if not is_bookkeeping(name) and name not in WORK_LINKS)
         # Named in the pattern, types let Neo4j read a hub's degree from its counters.
         self.types = "|".join(map(_quoted, self.type_names or ["OWNS"]))
 

@@ -28,7 +28,7 @@ RETURN {PARTY.replace("{", "{{").replace("}", "}}")} AS party, c.kind AS kind, t
 ORDER BY c.id
 """
 REVIEWS = "MATCH (r:KycReview) RETURN r {.*, time: toString(r.time)} AS review ORDER BY r.time"
-ADD_REVIEW = "CREATE (r:KycReview) SET r = $review, r.time = datetime(), r.kyc_source = 'review'"
+ADD_REVIEW = "CREATE (r:KycReview) SET r = $review, r.time = datetime(), r.id = randomUUID(), r.kyc_source = 'review'"
 
 
 class Hit(BaseModel):

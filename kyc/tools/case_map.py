@@ -1,0 +1,89 @@
+"""Reading a case: its steps, and all that was gathered into it."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from kyc.graph.vocabulary import main_label
+from kyc.schemas import Block, Result, Subject, Tree
+from kyc.text import count, listing
+from kyc.tools.casework.cases import Case, find_case
+from kyc.tools.casework.gathering import items_of
+from kyc.tools.core.arguments import Arguments, Id, Slot
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import tool
+from kyc.tools.memories.records import HOLDS, MEMORY, NOW, Memory
+
+TOUCHED = """
+MATCH (:Case {id: $id})-[:KYC_TOUCHED]->(n) WHERE NOT n:Memory
+RETURN n.id AS id, labels(n) AS labels, n.name AS name ORDER BY id
+"""
+MEMORIES = f"""
+MATCH (:Case {{id: $id}})-[:KYC_TOUCHED]->(m:Memory) WHERE {HOLDS}
+RETURN {MEMORY} AS memory ORDER BY m.created_at
+"""
+
+
+class CaseArguments(Arguments):
+    case_id: Annotated[Id | None, Slot.CASE] = Field(
+        None, description="Or its customer's id; the open case if left out"
+    )
+
+
+class Item(BaseModel):
+    name: str
+    time: str
+    status: str
+    headline: str
+
+
+class CaseMap(Result):
+    case: Case
+    entities: list[Subject]
+    evidence: list[Item]
+    memories: list[Memory]
+
+    def headline(self) -> str:
+        sizes = count(len(self.entities), "entity", "entities"), count(len(self.evidence), "result")
+        held = listing([*sizes, count(len(self.memories), "memory", "memories")])
+        return f"{self.case.id}, on {self.case.subject.title}, is {self.case.standing}. Its map holds {held}."
+
+    def details(self) -> list[str]:
+        return [*(f"{step}." for step in self.case.steps), *(item.headline for item in self.evidence[-20:])]
+
+    def view(self) -> list[Block]:
+        labels = dict.fromkeys(subject.label for subject in self.entities)
+        groups = {
+            "Steps": [str(step) for step in self.case.steps],
+            "Entities": [
+                f"{label}: {listing((s.title for s in self.entities if s.label == label), 8)}" for label in labels
+            ],
+            "Evidence": [f"{item.name}, {item.time[:10]}: {item.headline[:200]}" for item in self.evidence],
+            "Memories": [f"{memory.byline}: {memory.content[:200]}" for memory in self.memories],
+        }
+        title = f"{self.case.id}: {self.case.subject.title}, {self.case.standing}"
+        return [Tree(title, [Tree(name, lines or ["none yet"]) for name, lines in groups.items()])]
+
+    def subjects(self) -> list[Subject]:
+        return [self.case.subject, *self.entities[:200]]
+
+
+@tool(
+    "What is in the case so far?",
+    "Show the case map",
+    "What is the status of the case on CUST_00001?",
+    "Which entities have we touched in this case?",
+    "How was her case closed?",
+)
+def get_case(context: Context, arguments: CaseArguments) -> CaseMap:
+    """Show a case: its steps, and the entities, evidence and memories gathered while it was open."""
+    case = find_case(context, arguments.case_id)
+    rows = context.graph.read(TOUCHED, id=case.id)
+    return CaseMap(
+        case=case,
+        entities=[
+            Subject(id=row["id"], label=main_label(row["labels"]), name=row["name"], in_focus=False) for row in rows
+        ],
+        evidence=[Item(**item) for item in items_of(context.graph, case.id)],
+        memories=[Memory(**row["memory"]) for row in context.graph.read(MEMORIES, id=case.id, **NOW)],
+    )

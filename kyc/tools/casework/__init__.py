@@ -1,0 +1,1 @@
+"""Cases: their steps, and the map that code gathers while one is open."""

@@ -1,0 +1,152 @@
+import csv
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from kyc.agent.check.verdict import EvidenceCheck
+from kyc.agent.conversation import Conversation
+from kyc.tools.trace import _Tracer
+from tests.banks import load, payment
+from tests.stand_ins import Calls
+
+REPLAY = Path(__file__).parents[1] / "replays" / "alert-to-report.yaml"
+MARKUP = "=cmd|x </script><img src=http://127.0.0.1:9/x onerror=alert(1)>"
+
+
+def test_from_the_queue_to_a_report_that_passes_the_check(demo, kyc):
+    outcome = kyc("replay", REPLAY, "--json")
+    assert (
+        outcome.code == 0
+        and "proof of the source" in outcome.lines[-1]["tool_calls"][0]["result"]["memories"][0]["content"]
+    )
+    conversations = sorted((demo.settings.home / "conversations").iterdir(), key=lambda path: path.stat().st_mtime_ns)
+    narrative = next((demo.settings.home / "reports").glob("*.txt")).read_text(encoding="utf-8")
+    assert EvidenceCheck(demo.graph).unsupported(narrative, Conversation(conversations[0])) == []
+
+
+def test_each_step_needs_a_person_and_a_reason(bank, kyc):
+    assert kyc("case", "open", "C1").code == 2 and "empty" in kyc("ask", "/map").out
+    (case,) = kyc("case", "open", "Maria Lopez", "--reason", "a tip", "--json").json["cases"]
+    assert (
+        kyc("case", "open", "C1", "--json").json["cases"][0]["id"] == case["id"]
+        and "none yet" in kyc("ask", "/map").out
+    )
+    assert kyc("case", "close", "--reason", "r").code == kyc("case", "close", "--outcome", "explained").code == 2
+    assert "pending review" in kyc("case", "review", "--reason", "ready").out
+    (closed,) = kyc("case", "close", case["id"], "--outcome", "sar-recommended", "--reason", "agreed", "--json").json[
+        "cases"
+    ]
+    steps = [(step["status"], step["outcome"], step["by"]) for step in closed["steps"]]
+    assert steps == [
+        (s, o, bank.settings.user) for s, o in (("open", None), ("pending review", None), ("closed", "SAR recommended"))
+    ]
+    assert "closed already" in kyc("case", "close", case["id"], "explained", "again").err
+    assert "closed as SAR recommended: agreed" in kyc("ask", "Who is C1?").out
+
+
+def test_closing_quiets_an_alert_until_there_is_new_activity(bank, kyc, call):
+    def alerted():
+        return "C1" in [alert.customer_id for alert in call(bank, "list_alerts").alerts]
+
+    kyc(stdin="/case open C1 a tip\n")
+    assert alerted()
+    kyc(stdin="/case close false positive a loan\n")
+    assert not alerted()
+    load(bank.graph, [payment("T99", None, "A1S", 90, 5)])
+    assert alerted()
+
+
+def test_the_map_gathers_unasked_and_outlasts_the_conversation(bank, kyc):
+    kyc(stdin="Who is C6?\n/case open C1 a tip\nIs C1 in a ring?\nNote that C1 was called\n/case leave\nWho is C4?\n")
+    found = kyc("ask", "What is the status of the case on C1?", "--json").json["tool_calls"][0]["result"]
+    assert {entity["id"] for entity in found["entities"]} == {"C1", "C2", "C3", "A1", "A2", "A3", "T1", "T2", "T3"}
+    assert ([item["name"] for item in found["evidence"]], len(found["memories"])) == (
+        ["find_customer_rings", "create_memory"],
+        1,
+    )
+
+
+def test_a_model_with_tool_calls_follows_further_leads_but_stores_nothing(bank, kyc, stand_in):
+    stand_in.as_openai(
+        Calls("create_memory", {"content": "x"}), Calls("get_neighbors", {"entity_id": "OUT-9"}), "She took $5m."
+    )
+    turn = kyc("ask", "/investigate C1", "--json").json
+    assert [call["name"] for call in turn["tool_calls"]][-2:] == ["detect_patterns", "get_neighbors"]
+    assert "OUT-9 has 2 neighbours" in turn["answer"] and "$5m" not in turn["answer"]
+    assert (
+        "Not screened" in turn["answer"].partition("What is unknown")[2]
+        and bank.graph.read("MATCH (m:Memory) RETURN m") == []
+    )
+
+
+def test_ctrl_c_keeps_what_was_found(bank, kyc, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(_Tracer, "follow", interrupt)
+    assert "Cancelled" in kyc(stdin="/case open C1 a tip\n/investigate\n").out
+    assert [item["name"] for item in kyc("tool", "get_case").json["evidence"]] == ["work_up", "recall_memories"]
+
+
+@pytest.fixture
+def reported(empty, kyc, tmp_path):
+    payments = [payment(f"T{n}", *ends, n, 1000 - n, reference=MARKUP) for n, ends in enumerate(("AB", "BC", "CA"))]
+    load(empty.graph, payments, [{"id": "C1", "name": MARKUP}], [("C1", "B")])
+    kyc("case", "open", "C1", "--reason", MARKUP)
+    assert kyc("report", "C1", "--output", tmp_path / "out").code == 0
+    return {path.suffix: path for path in (tmp_path / "out").iterdir()}
+
+
+def test_data_stays_text_and_money_is_counted_once(reported, kyc):
+    assert "<img src=http" not in reported[".html"].read_text(encoding="utf-8")
+    rows = list(csv.DictReader(reported[".csv"].read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["for_subject"], row["reference"][:2]) for row in rows] == [
+        (s, "'=") for s in ("in", "out", "between others")
+    ]
+    narrative = reported[".txt"].read_text(encoding="utf-8")
+    assert (
+        "received 1,000.00 USD and paid out 999.00 USD" in narrative and "[to be completed: date of birth]" in narrative
+    )
+    reported[".txt"].write_text("completed by hand")
+    kyc("report", "C1", "--output", reported[".txt"].parent)
+    assert "completed by hand" in [path.read_text(encoding="utf-8") for path in reported[".txt"].parent.glob("*.txt")]
+
+
+def in_chromium(page, tmp_path):
+    """The drawn page, its console messages, and the requests that it began."""
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+    flags += " disable-sync dump-dom enable-logging=stderr virtual-time-budget=20000" + " no-sandbox" * (
+        os.geteuid() == 0
+    )
+    files = [f"--user-data-dir={tmp_path / 'profile'}", f"--log-net-log={tmp_path / 'net.json'}"]
+    command = [
+        "chromium",
+        *(f"--{flag}" for flag in flags.split()),
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        *files,
+        page.as_uri(),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    events = (event.get("params", {}) for event in json.loads((tmp_path / "net.json").read_text())["events"])
+    by_page = [
+        event["url"] for event in events if event.get("initiator") not in (None, "not an origin") and "url" in event
+    ]
+    return (
+        done.stdout,
+        [line for line in done.stderr.splitlines() if ":CONSOLE" in line],
+        [u for u in by_page if "google" not in u],
+    )
+
+
+@pytest.mark.browser
+def test_the_pages_draw_with_no_error_and_no_request(reported, kyc, tmp_path):
+    pictured = Path(kyc(stdin="/get_subgraph C1 depth=3\n/graph\n").out.split()[-1])
+    for page, nodes in ((reported[".html"], "3"), (pictured, "6")):
+        drawn, console, requests = in_chromium(page, tmp_path)
+        assert (re.findall(r'data-drawn="(\d+)"', drawn), console, requests) == ([nodes], [], [])
+    (tmp_path / "control.html").write_text('<img src="http://127.0.0.1:9/x"><script>missing()</script>')
+    assert in_chromium(tmp_path / "control.html", tmp_path)[1]
