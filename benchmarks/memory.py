@@ -22,8 +22,9 @@ CUSTOMERS = [f"CUST_{number:05}" for number in range(8000)]
 ROUTINE = [
     f"{what} {found}; {then}"
     for what, found, then in product(
-        ("Periodic review", "Call with the client", "Branch visit", "Alert on cash deposits", "Check of overseas transfers",
-         "Identity document renewal", "Source of income review", "Company filing check", "Card spending review", "Address change"),
+        ("Periodic review", "Call with the client", "Branch visit", "Alert on cash deposits", "Address change",
+         "Check of overseas transfers", "Identity document renewal", "Source of income review", "Company filing check",
+         "Card spending review"),
         ("raised no concern", "matched the stated income", "showed more cash than expected", "is waiting for documents",
          "showed payments to relatives", "found the business trading normally", "was passed to a colleague",
          "confirmed the employer", "showed a new counterparty", "agreed with last year's"),

@@ -8,6 +8,9 @@ import pytest
 
 from kyc.agent.check.verdict import EvidenceCheck
 from kyc.agent.conversation import Conversation
+from kyc.agent.evidence import compact
+from kyc.text import estimate_tokens
+from kyc.tools import all_tools
 from tests.banks import load, payment
 from tests.stand_ins import Calls
 
@@ -260,3 +263,39 @@ def test_evidence_shows_one_item(bank, kyc):
         part in out for part in ('Arguments: {"customer_id": "C1"}', "MATCH (c:Customer {id: $id})", "Coverage:")
     )
     assert '"amount": "12480.5"' in out and "from 1 to 1" in out
+
+
+def test_every_tools_result_is_drawn_and_supports_its_own_words(demo, kyc, truth):
+    ring = next(plant for plant in truth if plant["kind"] == "ring" and not plant["innocent"])
+    (a, b, *_), payment_id = ring["customer_ids"], ring["transaction_ids"][0]
+    company = demo.graph.read("MATCH (:Company)-[:HAS_STAKE_IN]->(c:Customer) RETURN min(c.id) AS id")[0]["id"]
+    listed = next(plant for plant in truth if plant["kind"] == "sanctions_hit")["customer_ids"][0]
+    script = f"""/get_schema
+        /case open {a} a tip
+        /find_customer_rings 3
+        /find_shared_identifiers {a} {b}
+        /search_entities smith
+        /get_neighbors {payment_id}
+        /list_hubs
+        /get_subgraph {a}
+        /find_paths {a} {b}
+        /summarize_activity {a} period=week
+        /trace_funds {payment_id}
+        /detect_patterns limit=15
+        /list_alerts
+        /find_networks 2
+        /screen_name {listed}
+        /compare_names "Ana Ruiz" "Anna Ruis"
+        /find_owners {company}
+        /create_memory "Called twice" customer_ids={a}
+        /recall_memories called
+        /get_customer_and_accounts {a}
+        /work_up {company}
+        /read_cypher MATCH (t:Transaction {{id: '{payment_id}'}}) RETURN t
+        /get_case"""
+    conversation, unsupported = verdicts(demo, kyc, script)
+    untried = {"generate_cypher", "write_cypher", "correct_memory"}
+    assert {item.name for item in conversation.evidence if item.ok} == all_tools().keys() - untried
+    told = [text for item in conversation.evidence for text in (item.headline, *item.details[:3])]
+    assert {text: unsupported(text) for text in told if unsupported(text)} == {}
+    assert all(estimate_tokens(compact(item)) <= 1500 for item in conversation.evidence)

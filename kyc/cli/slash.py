@@ -77,7 +77,8 @@ def _place(words: list[str], tool: AnyTool, arguments: dict[str, Any]) -> None:
     free = {name: info for name, info in tool.arguments.model_fields.items() if name not in arguments}
     counts = [name for name, info in free.items() if Slot.COUNT in info.metadata and words[0].isdigit()]
     entities = [name for name in free if marks(tool.arguments, name, Refers)]
-    names = [name for name, info in free.items() if info.is_required()] or [*counts, *entities, *free][:1]
+    topics = [name for name, info in free.items() if Slot.TOPIC in info.metadata]
+    names = [name for name, info in free.items() if info.is_required()] or [*counts, *topics, *entities, *free][:1]
     if not names:
         raise UsageError(f"Too many values. Usage: {usage(tool)}")
     arguments.update(zip(names[:-1], words, strict=False))

@@ -6,6 +6,7 @@ from typing import Any
 
 from kyc.graph.connection import Graph
 from kyc.schemas import Party, Payment, Subject
+from kyc.text import listing
 from kyc.tools.casework.assessment import Item, assess, latest_work_up
 from kyc.tools.core.entities import accounts_of, owners_of
 
@@ -45,6 +46,10 @@ class Dossier:
         traces = [item["result"] for item in items if item["name"] == "trace_funds"]
         self.payments = _in_order(payments_in(traces) | flagged)
         self.owners = owners_of(graph, {a for p in self.payments for a in (p.from_account, p.to_account) if a})
+        counterparties = self.work.activity.by_counterparty if self.work and self.work.activity else []
+        self.holders = {totals.group: totals.name for totals in counterparties} | {
+            account: listing(owner.name or owner.id for owner in owners) for account, owners in self.owners.items()
+        }
 
     def side(self, payment: Payment) -> str | None:
         """Whether it is money in or out for the subject; none if it is between others, or the subject's own."""

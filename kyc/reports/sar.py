@@ -47,7 +47,7 @@ def _introduction(dossier: Dossier) -> Iterator[str]:
 
 def _payment(payment: Payment, dossier: Dossier) -> str:
     def place(account: str | None) -> str:
-        held = listing(owner.name or owner.id for owner in dossier.owners.get(account or "", []))
+        held = dossier.holders.get(account or "")
         return (
             f"account {account}{f' of {held}' if held else ''}" if account else payment.channel or "an unstated account"
         )
@@ -64,7 +64,7 @@ def _conclusion(dossier: Dossier) -> Iterator[str]:
     for text in dict.fromkeys(finding.innocent_explanation for finding in dossier.findings):
         yield f"An innocent explanation to rule out is {text[0].lower()}{text[1:]}"
     if dossier.work and dossier.work.screening:
-        yield dossier.work.screening.headline()
+        yield from (dossier.work.screening.headline(), *dossier.work.screening.warnings)
     yield _gap("why the institution finds this suspicious, and any explanation that the customer gave")
     yield _gap("action taken, earlier reports, and whom to contact")
     yield "This draft describes records and asserts no guilt or intent."

@@ -66,9 +66,10 @@ class Report(Finding):
         return listing((c.title for c in self.customers if c.id in self.principal_customers), 5)
 
     def sentence(self) -> str:
-        when = f" from {self.first_day} to {self.last_day}" if self.first_day else ""
+        when = f" (payments from {self.first_day} to {self.last_day})" if self.first_day else ""
         return (
-            f"{self.kind}, strength {self.strength}: {self.description}{when}{f', by {self.who}' if self.who else ''}."
+            f"{self.kind.replace('_', ' ').capitalize()}, strength {self.strength}: "
+            f"{self.description}{when}{f', by {self.who}' if self.who else ''}."
         )
 
     def blocks(self) -> list[Block]:
@@ -131,6 +132,7 @@ class Patterns(Result):
     "Show dormant accounts that suddenly became active",
     "Does ACCT_00001 show any money laundering typologies?",
     "Scan the whole bank for scatter-gather or gather-scatter layering",
+    "Is there something suspicious about this customer?",
     "Is anything unusual in her behaviour?",
     "Check for synthetic or shared identities",
     "Who receives money from many different senders?",

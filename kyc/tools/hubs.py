@@ -59,7 +59,8 @@ class Hubs(Result):
 
 @tool(
     "Which nodes have the most connections?",
-    "List the top 10 hubs",
+    "List the 10 biggest hubs",
+    "What are the largest nodes?",
     "What are the busiest accounts?",
     "Which addresses are shared by the most people?",
     "Show the most connected customers",

@@ -142,6 +142,7 @@ class Rings(Result):
     "Which PEPs are in transaction cycles?",
     "Does any money come back to the account it started from?",
     "Look for round-tripping of funds",
+    "Funds that return to their sender",
     "Rings of at most 4 hops within 7 days",
     "Who is sending money around in circles?",
     "Top 3 laundering rings",

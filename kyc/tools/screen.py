@@ -120,6 +120,7 @@ class NameComparison(Result):
 @tool(
     "Compare the names CUST_00001 and CUST_00002",
     "Are CUST_00001 and CUST_00002 the same name?",
+    "Compare CUST_00001 with CUST_00002",
     "How similar is the spelling of CUST_00001 to CUST_00002?",
     "Would CUST_00001 be a fuzzy match for CUST_00002?",
     needs="nothing",

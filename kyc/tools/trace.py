@@ -31,7 +31,8 @@ class TraceArguments(Arguments):
     direction: Annotated[
         Literal["forward", "backward"],
         Cue(
-            r"\bback(?:wards?)?\b|\b(?:come|came|comes|get|got)\b.*\bfrom\b|\bsource\b|\borigin\w*|\bupstream|\bfunded",
+            r"\bback(?:wards?)?\b(?! to)|\b(?:come|came|comes|get|got)\b.*\bfrom\b|\bsource\b|"
+            r"\borigin(?:at\w+| of)|\bupstream|\bfunded",
             "backward",
         ),
     ] = "forward"

@@ -128,8 +128,8 @@ class Facts:
                 self.names[value["id"].casefold()].add(fold(value["name"]))
             if stated_flags := {name: value[name] for name in FLAG_WORDS if isinstance(value.get(name), bool)}:
                 self.flags[str(value.get("id")).casefold()] |= stated_flags
-            if all(isinstance(value.get(name), str) for name in ("id", "amount", "timestamp")):
-                self.payments[value["id"].casefold()] = Decimal(value["amount"]), value["timestamp"]
+            if _DECIMAL.fullmatch(str(value.get("amount"))) and _TIMESTAMP.fullmatch(str(value.get("timestamp"))):
+                self.payments[str(value.get("id")).casefold()] = Decimal(str(value["amount"])), value["timestamp"]
             for name, part in value.items():
                 self.tokens.add(name.casefold())
                 own = value.get(name.replace("amount", "currency")) if "amount" in name else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from kyc.agent.conversation import Turn
 from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, trade_words
@@ -61,6 +61,7 @@ class Filling:
     calls: list[dict[str, Any]] = field(default_factory=list)
     missing: str | None = None  # the question to ask back
     unapplied: list[str] = field(default_factory=list)
+    cued: int = 0  # arguments that the wording set, other than counts and entities
     needs_summary: str | None = None  # the argument that a summary of the conversation is to fill
 
 
@@ -98,6 +99,7 @@ class Filler:
             return Filling([{name: key} for key in named] or [{}])
         self._fill_entities()
         self._fill_names()
+        entities = len(self._arguments)
         if not question.dictation:
             self._fill_cues()
         if name := self._slots.get(Slot.NOTE):
@@ -107,6 +109,7 @@ class Filler:
             self._fill_topic()
         else:
             self._fill_ranges()
+            filling.cued = len(self._arguments) - entities
             self._fill_count()
             filling.unapplied = [*(mention.text for mention in self._mentions), *self._conditions()]
         filling.calls = [self._arguments | variant for variant in self._variants]
@@ -240,7 +243,8 @@ class Filler:
                     if re.search(rf"{_NEGATION}[ -](?:\w+ ){{0,2}}$", self._rest[: match.start()]):
                         continue  # "not on the watchlist" is left over, and so asked about
                     value = cue.value if cue.value is not None else match.group(1)
-                    values.append(int(value) if isinstance(value, str) and value.isdigit() else value)
+                    is_text = str in get_args(self._fields[name].annotation)
+                    values.append(int(value) if str(value).isdigit() and not is_text else value)
                     self._blank(*match.span())
             values = list(dict.fromkeys(values))
             if values and self._is_list(name):

@@ -36,7 +36,7 @@ _NOT_STORING = re.compile(
     r"(?:sav|stor|record|remember|log|not(?:e|ing)|memori)",
     re.IGNORECASE,
 )
-_DICTATION = re.compile(r"""(?:(?<!\d):\s*|\b(?:that|saying|says)\s+|\s(?=["“']))(.+)""", re.IGNORECASE | re.DOTALL)
+_DICTATION = re.compile(r"""(?::(?!\d)\s*|\b(?:that|saying|says)\s+|\s(?=["“']))(.+)""", re.IGNORECASE | re.DOTALL)
 _SUMMARY = re.compile(
     r"\b(?:summar\w+|recap|findings|write-?up|what (?:we|you)(?:'ve| have)? found|investigation)\b", re.I
 )
@@ -127,6 +127,13 @@ def _find_mentions(text: str, graph: Graph) -> tuple[str, list[Mention]]:
         length, mention = _named(words, index, names) or (1, _identified(words[index], nouns[index], forms[index], ids))
         if not mention:
             length, mention = _stranger(words, index)
+        if (
+            not mention
+            and tokens[index][1].group(1)
+            and words[index][:1].isupper()
+            and len(words[index].split()) <= LONGEST_NAME
+        ):
+            mention = Mention(words[index], (), known=False)  # a name in quotation marks
         if mention:
             last_word, last = tokens[index + length - 1]
             pieces += [text[end : tokens[index][1].start()], MENTION]

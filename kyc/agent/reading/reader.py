@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,9 +18,12 @@ from kyc.tools.core.arguments import Refers, Slot, marks
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import AnyTool
 
-FLOOR = 0.30  # below this score, nothing is near
+FLOOR = 0.33  # below this score, nothing is near
 MARGIN = 0.025  # a runner-up within this is as likely
 NO_SUBJECT_PENALTY = 0.08  # for a tool that needs an entity, when the question gives none
+UNUSED_ENTITY_PENALTY = 0.2
+CUE_BONUS = 0.07
+TRIED = 5  # of the nearest, whose arguments are filled on trial
 SUMMARY_WORDS = 300
 
 REPLIES = {
@@ -28,6 +31,7 @@ REPLIES = {
     "change": "I can't do that: I only read the data and add memories. Nothing was changed.",
     "unrelated": "I have no tool for that, so nothing was searched. /help lists what I can do.",
 }
+_CHANGES = re.compile(r"(?i)(?:please )?(?:delete|remove|erase|drop|close|freeze|block|change|rename|set|mark|file)\b")
 _YES = re.compile(r"(?:y|yes|yeah|yep|ok|okay|sure|go ahead|do it|run it)(?:,? please)?\W*", re.IGNORECASE)
 _SAME_AGAIN = re.compile(rf"(?:(?:and|now|ok|what about|how about|do the|same|again|for|with)\W+)+{MENTION}\W*", re.I)
 
@@ -91,7 +95,19 @@ class Reader:
                 continue
             penalty = NO_SUBJECT_PENALTY if tool and _lacks_subject(tool, question, turns) else 0
             found.append(Candidate(name, score - penalty + storing, example))
+        found.sort(key=lambda candidate: -candidate.score)
+        found[:TRIED] = [replace(c, score=c.score + self._fit(c.name, question, turns)) for c in found[:TRIED]]
         return sorted(found, key=lambda candidate: -candidate.score)
+
+    def _fit(self, name: str, question: Question, turns: Sequence[Turn]) -> float:
+        """A tool is likelier if it can use what the question holds, and less likely if it would leave some over."""
+        if not (tool := self.tools.get(name)):
+            return CUE_BONUS * 3 * (name == "change" and bool(_CHANGES.match(question.text)))
+        if _has_slot(tool, Slot.QUESTION):
+            return -UNUSED_ENTITY_PENALTY * bool(question.mentions)
+        filling = Filler(tool, question, turns, self._context.graph).fill()
+        unused = {mention.text for mention in question.mentions} & set(filling.unapplied)
+        return CUE_BONUS * min(filling.cued, 1) - UNUSED_ENTITY_PENALTY * bool(unused)
 
     def plan(self, text: str, turns: Sequence[Turn], margin: float = MARGIN, choose: Choose | None = None) -> Plan:
         question = self.parse(text)
@@ -166,6 +182,8 @@ def _lacks_subject(tool: AnyTool, question: Question, turns: Sequence[Turn]) -> 
         for refers in marks(tool.arguments, name, Refers)
         if info.is_required()
     ]
+    if _has_slot(tool, Slot.NAME) or _has_slot(tool, Slot.SEARCH):
+        return False
     needed += [("Customer", "Account", "Transaction")] * tool.arguments.needs_one_entity
     if not needed:
         return False

@@ -27,7 +27,9 @@ _POINTERS = {
     "weak": rf"\bthe (?P<noun>{_THING})\b|\b(?:it|its|this|that)\b",
 }
 # "Show PEPs and their rings" points at nothing earlier.
-_OWN_ANTECEDENT = re.compile(r"(?<!these )(?<!those )\b(?:customers|clients|people|peps|anyone|companies|rings)\b")
+_OWN_ANTECEDENT = re.compile(
+    r"(?<!these )(?<!those )\b(?:customers|clients|people|peps|anyone|companies|rings|funds|money)\b"
+)
 _ANY_SHARING = {"same": "share", "common": "share", "sharer": "share", "flag": "watchlist"}
 
 

@@ -15,6 +15,8 @@ from kyc.text import stems
 
 MEANING_WEIGHT = 0.65  # the rest goes to shared words, which catch the jargon that the embedding doesn't know
 NEIGHBOUR_WEIGHTS = (0.7, 0.2, 0.1)  # of a tool's three nearest examples
+VOCABULARY_WEIGHT = 0.2  # for how much of the question all of a tool's examples together cover
+UNKNOWN_WORD = 2
 
 _KINDS = {prefix: f"this {label.lower()}" for label, prefix in PREFIXES.items()}
 
@@ -45,6 +47,7 @@ class Router:
         users = Counter(word for _, word in {(n, w) for n, t in zip(self._names, texts, strict=True) for w in stems(t)})
         self._columns = {word: column for column, word in enumerate(sorted(users))}
         self._weights = {word: math.log(1 + len(examples) / n) ** 2 for word, n in users.items()}
+        self._words = {name: set(stems(_tidy(_masked(" ".join(own))))) for name, own in examples.items()}
         self._vectors = self._encode(texts)
 
     def _encode(self, texts: list[str]) -> Vectors:
@@ -53,7 +56,9 @@ class Router:
             found = set(stems(text))
             for word in found & self._columns.keys():
                 row[self._columns[word]] = self._weights[word]
-            row[-1] = 1e-6 + 2 * math.sqrt(len(found - self._columns.keys()))  # unknown words dilute the known
+            row[-1] = 1e-6 + UNKNOWN_WORD * math.sqrt(
+                len(found - self._columns.keys())
+            )  # unknown words dilute the known
         words /= np.linalg.norm(words, axis=1, keepdims=True)
         words[:, -1] = 0
         if not self._embedder:
@@ -65,12 +70,17 @@ class Router:
     def rank(self, question: str) -> dict[str, tuple[float, str]]:
         """Each tool's score and nearest example."""
         similarity = self._vectors @ self._encode([_tidy(question)])[0]
+        weights = {word: self._weights.get(word, UNKNOWN_WORD) for word in stems(_tidy(question))}
+        whole = sum(weights.values()) or 1
         nearest: dict[str, list[int]] = {}
         for index in np.argsort(-similarity, kind="stable"):
             nearest.setdefault(self._names[index], []).append(index)
         return {
             name: (
-                float(sum(w * similarity[i] for w, i in zip(NEIGHBOUR_WEIGHTS, indexes * 3, strict=False))),
+                float(sum(w * similarity[i] for w, i in zip(NEIGHBOUR_WEIGHTS, indexes * 3, strict=False)))
+                + VOCABULARY_WEIGHT
+                * sum(weight for word, weight in weights.items() if word in self._words[name])
+                / whole,
                 self._examples[indexes[0]],
             )
             for name, indexes in nearest.items()

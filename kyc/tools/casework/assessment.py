@@ -21,8 +21,8 @@ class Assessment:
 
     def sections(self) -> dict[str, list[str]]:
         return {
-            "What speaks for concern": self.concerns or ["Nothing that was checked."],
-            "What speaks against": self.against or ["Nothing that was checked."],
+            "What speaks for concern": self.concerns or ["Nothing was found to."],
+            "What speaks against": self.against or ["Nothing was found to."],
             "Leads followed": self.followed or ["None."],
             "What is unknown": self.unknown,
         }
@@ -78,7 +78,8 @@ def _from_work_up(subject: Subject, work: WorkUp) -> Iterator[tuple[str, str]]:
             yield "concerns", f"{finding.sentence()}{part}"
         explanations = dict.fromkeys((finding.kind, finding.innocent_explanation) for finding in work.patterns.findings)
         yield from (
-            ("unknown", f"Not ruled out for {kind}: {text[0].lower()}{text[1:]}") for kind, text in explanations
+            ("unknown", f"Not ruled out for {kind.replace('_', ' ')}: {text[0].lower()}{text[1:]}")
+            for kind, text in explanations
         )
         if not work.patterns.findings and not work.patterns.truncated:
             yield "against", "None of the patterns searched for was found."
@@ -91,8 +92,8 @@ def _from_work_up(subject: Subject, work: WorkUp) -> Iterator[tuple[str, str]]:
             yield "against", f"No open screening hit. {work.screening.coverage}"
     for holder in work.shared_identifiers.customers if work.shared_identifiers else ():
         for identifier in holder.shared:
-            if flagged := [party.title for party in identifier.shared_with if party.flags]:
-                yield "concerns", f"The {identifier.caption} is shared with {listing(flagged)}."
+            flagged = any(party.flags for party in identifier.shared_with)
+            yield "concerns" if flagged else "followed", f"The {identifier.caption} is {identifier.sharing}."
     if owned := work.ownership:
         yield "concerns" if owned.blocked or owned.possibly_blocked else "followed", owned.headline()
     yield from (("unknown", f"Not checked: {line}") for line in work.not_checked)
