@@ -1,7 +1,8 @@
-"""Recall's accuracy over 1,000 memories, and speed at 100,000: `python -m benchmarks.memory`."""
+"""Recall's accuracy over 1,000 memories, and speed at 100,000: `python -m benchmarks.memory [--accuracy]`."""
 
 import random
 import re
+import sys
 from collections import defaultdict
 from datetime import UTC, datetime
 from itertools import cycle, product
@@ -84,7 +85,7 @@ def accuracy(context: Context, names: dict[str, str]) -> None:
             for name in ("known_at", "valid_at")
         }
         words = " ".join(f'"{word}"' for word in re.findall(r"\w+", arguments["query"]))
-        by_words = context.graph.read(BY_WORDS, words=words, k=1000, **times)[0]["ids"][:5]
+        by_words = dict(context.graph.read(BY_WORDS, words=words, k=1000, **times)[0]["kept"][:5])
         for group in (kind, "all"):
             hits[group].append((wanted in found, wanted in by_words))
     for group, results in hits.items():
@@ -135,7 +136,8 @@ def main() -> None:
                 "Customer", ({"id": i, "name": n} for i, n in names.items())
             )
         accuracy(context, names)
-        speed(context)
+        if "--accuracy" not in sys.argv:
+            speed(context)
 
 
 if __name__ == "__main__":

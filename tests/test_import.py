@@ -103,6 +103,7 @@ def test_what_is_ambiguous_is_asked_about(save, content, message, settled):
         *(("2025-03-24T10:15:00", bad) for bad in ("2025-02-30", "March 2025", "10:15", "24 Mar 2025 10:15 IST")),
         ("0042", "8.00E+12"),
         ("EUR", "Doubloons"),
+        ("80.5,EUR", ""),
     ],
 )
 def test_a_bad_cell_is_never_read_as_something_else(save, old, new):

@@ -20,7 +20,7 @@ from kyc.tools.memories.neighbours import NEAR
 from kyc.tools.memories.records import HOLDS, LINKS, MEMORY, Memory, Moment, as_instant
 
 DEPTH = 50  # of each ranking that is fused
-RANK_CONSTANT = 20  # of reciprocal rank fusion
+RANK_CONSTANT = 5  # of reciprocal rank fusion
 MIN_SIMILARITY = 0.6  # Neo4j's scale, on which unrelated texts are near 0.5
 WIDENINGS = (2, 20, 400)  # both indexes filter after their top k, so k grows until enough survive
 BACKFILL = 256
@@ -34,7 +34,7 @@ ORDER BY m.created_at DESC, id
 """
 _SURVIVING = f"""
 WITH collect(m) AS found
-RETURN size(found) AS seen, [m IN found WHERE {HOLDS} | m.id] AS ids
+RETURN size(found) AS seen, [m IN found WHERE {HOLDS} | [m.id, m.content]] AS kept
 """
 BY_WORDS = f"CALL db.index.fulltext.queryNodes('kyc_memory_text', $words, {{limit: $k}}) YIELD node AS m{_SURVIVING}"
 BY_MEANING = (
@@ -112,19 +112,21 @@ def recall_memories(context: Context, arguments: RecallArguments) -> Memories:
         ids = [subject.id for subject in entities if subject.label == label]
         own |= {row["id"]: row for row in graph.read(ABOUT.format(label=label), ids=ids, vector=vector, **times)}
     rankings: dict[str, list[str]] = {}
+    word_shares: dict[str, float] = {}
     if topic and is_indexed:
         words = " ".join(f'"{word}"' for word in re.findall(r"\w+", topic.lower())[:200])  # quoted, so never syntax
-        rankings["words"] = _widening(graph, BY_WORDS, depth, words=words, **times) if words else []
-        rankings["meaning"] = _widening(graph, BY_MEANING, depth, vector=vector, **times) if vector else []
+        worded = _widening(graph, BY_WORDS, depth, words=words, **times) if words else {}
+        rankings["words"], word_shares = list(worded), _word_shares(worded, topic)
+        rankings["meaning"] = list(_widening(graph, BY_MEANING, depth, vector=vector, **times)) if vector else []
     if customers := [subject.id for subject in entities if subject.label == "Customer"]:
         near = graph.read(NEAR, ids=customers, crowd=context.thresholds.crowd, limit=depth, **times)
         rankings["neighbour"] = [row["id"] for row in near]
     if not (topic or entities):
         rankings["latest"] = [row["id"] for row in graph.read(LATEST, limit=depth, **times)]
 
-    fused = _fused(rankings)
+    fused = _fused(rankings, word_shares)
     # An entity's own memories may be too far down the whole graph's rankings to appear, so they are ranked afresh.
-    among_own = _fused(_own_rankings(own, topic) if topic else {})
+    among_own = _among_own(own, topic)
     order = [
         *sorted(own, key=lambda id: -among_own[id]),
         *sorted(fused.keys() - own.keys(), key=lambda id: (-fused[id], id)),
@@ -178,26 +180,33 @@ def _embedded(context: Context, topic: str, warnings: list[str]) -> list[float] 
     return list(embedder.embed([topic])[0].tolist())
 
 
-def _widening(graph: Graph, query: str, depth: int, **parameters: Any) -> list[str]:
+def _widening(graph: Graph, query: str, depth: int, **parameters: Any) -> dict[str, str]:
     for factor in WIDENINGS:
         row = graph.read(query, k=depth * factor, **parameters)[0]
-        if len(row["ids"]) >= depth or row["seen"] < depth * factor:
+        if len(row["kept"]) >= depth or row["seen"] < depth * factor:
             break
-    return list(row["ids"][:depth])
+    return dict(row["kept"][:depth])
 
 
-def _own_rankings(own: dict[str, Row], topic: str) -> dict[str, list[str]]:
-    sought = set(stems(topic))
-    shared = {id: len(sought & {stem for stem in stems(row["content"]) if len(stem) > 3}) for id, row in own.items()}
-    return {
-        "words": sorted(filter(shared.get, own), key=lambda id: -shared[id]),
+def _word_shares(contents: dict[str, str], topic: str) -> dict[str, float]:
+    """How much of the topic's wording each memory has."""
+    sought = {stem for stem in stems(topic) if len(stem) > 3} or set(stems(topic))
+    return {id: len(sought & set(stems(content))) / max(len(sought), 1) for id, content in contents.items()}
+
+
+def _among_own(own: dict[str, Row], topic: str) -> dict[str, float]:
+    shares = _word_shares({id: row["content"] for id, row in own.items()}, topic)
+    rankings = {
+        "words": sorted(filter(shares.get, own), key=lambda id: -shares[id]),
         "meaning": sorted((id for id in own if own[id]["similarity"]), key=lambda id: -own[id]["similarity"]),
     }
+    return _fused(rankings, shares)
 
 
-def _fused(rankings: dict[str, list[str]]) -> dict[str, float]:
+def _fused(rankings: dict[str, list[str]], word_shares: dict[str, float]) -> dict[str, float]:
+    """Reciprocal rank. Full text ranks a memory that has one word in six, so its vote counts by the share matched."""
     scores: dict[str, float] = defaultdict(float)
-    for ids in rankings.values():
+    for way, ids in rankings.items():
         for rank, id in enumerate(ids, 1):
-            scores[id] += 1 / (RANK_CONSTANT + rank)
+            scores[id] += (word_shares[id] if way == "words" else 1) / (RANK_CONSTANT + rank)
     return scores

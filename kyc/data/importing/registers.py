@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,7 @@ class Register:
         if not (isinstance(owner, str) and isinstance(company, str)):
             self._undisclosed += 1
             return
-        interests = [interest for interest in details.get("interests", []) if not interest.get("endDate")]
+        interests = [interest for interest in details.get("interests", []) if not _is_past(interest.get("endDate"))]
         ended = statement.get("recordStatus") == "closed" or bool(details.get("interests") and not interests)
         stake: dict[str, Any] = {"ended": ended, "control": False}
         for name, indirect in (("share", False), ("declared_indirect", True)):
@@ -106,7 +107,10 @@ class Register:
             } | sanctioned
         elif schema in ("Ownership", "Directorship"):
             ends = ("owner", "asset") if schema == "Ownership" else ("director", "organization")
-            stake: dict[str, Any] = {"ended": bool(properties.get("endDate")), "holds_shares": schema == "Ownership"}
+            stake: dict[str, Any] = {
+                "ended": any(map(_is_past, properties.get("endDate", []))),
+                "holds_shares": schema == "Ownership",
+            }
             stake["control"] = schema == "Directorship"
             if roles := properties.get("role"):
                 stake["role"] = str(roles[0])
@@ -116,6 +120,10 @@ class Register:
             self._undisclosed += not pairs
             for pair in pairs:
                 self._stakes[pair].append((place, stake))
+
+
+def _is_past(day: str | None) -> bool:
+    return bool(day and day <= datetime.now(UTC).date().isoformat())
 
 
 def _bounds(share: dict[str, Any]) -> tuple[Fraction, Fraction]:

@@ -65,7 +65,13 @@ class Sheet:
 
     def rows(self) -> Iterator[Row]:
         width = len(self.header)
-        least = max(index for name, places in self._located.items() for index in places if self._fields[name].required)
+        # A row may stop short of optional text; stopping sooner, it may have been cut in the middle of a number.
+        least = max(
+            index
+            for name, places in self._located.items()
+            for index in places
+            if self._fields[name].required or self._fields[name].type != "text"
+        )
         for line, cells in self._table.rows():
             if len(cells) != width:
                 if any(cells[width:]) or len(cells) <= least:

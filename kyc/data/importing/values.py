@@ -56,7 +56,7 @@ def identifier(text: str) -> str:
 def free_text(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise ValueError(f"it is over the limit of {MAX_TEXT:,} characters")
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n").replace("\u00a0", " ").strip("\0")
 
 
 def flag(text: str) -> bool:
@@ -183,7 +183,7 @@ def _written(text: str, order: Order) -> datetime:
         # Parsed against two defaults, so that a missing day, month or year shows instead of being filled in.
         one, other = (parser.parse(text[:100], default=datetime(*parts), tzinfos=_zone) for parts in _DEFAULTS)  # noqa: DTZ001
     except (ValueError, OverflowError) as error:
-        hint = "; see --date-order" if _NUMERIC_DATE.match(text) else ""
+        hint = "; see --date-order" if _NUMERIC_DATE.match(text) else "; format the column as dates" * text.isdigit()
         raise ValueError(f"this is no date and time that can be read{hint}") from error
     if one != other or re.search(r"(?:GMT|UTC) ?[+-]", text):  # dateutil reads GMT+2 as two hours behind
         raise ValueError("the date isn't whole, or its zone is unclear; write it as 2025-03-04T10:00+02:00")

@@ -40,6 +40,7 @@ class Hit(BaseModel):
     kind: EntryKind | None
     list_name: str
     list_date: str
+    list_date_is_published: bool  # else it is only the file's
     programmes: list[str]
     listed_on: str | None
     explanation: list[str]
@@ -53,9 +54,10 @@ class Hit(BaseModel):
         return f"{self.name} ({self.id}) on {self.list_name}, score {self.score:.2f}"
 
     def tree(self) -> Tree:
+        dated = self.list_date if self.list_date_is_published else f"file of {self.list_date}"
         lines = {
             "Matched": f"{self.matched_name}{' (a weak alias)' * self.weak_alias}: {'; '.join(self.explanation)}",
-            "List": ", ".join(filter(None, [f"{self.list_name} of {self.list_date}", *self.programmes[:5]])),
+            "List": ", ".join(filter(None, [f"{self.list_name} ({dated})", *self.programmes[:5]])),
             "Listed on": self.listed_on,
             "For": "; ".join(self.speaks_for),
             "Against": "; ".join(self.speaks_against),
@@ -111,6 +113,7 @@ class Screener:
                     weak_alias=listed.weak,
                     list_name=listed.source.name,
                     list_date=listed.source.date,
+                    list_date_is_published=listed.source.date_is_published,
                     explanation=comparison.reasons,
                     speaks_for=[text for is_for, text in signs if is_for],
                     speaks_against=[text for is_for, text in signs if not is_for],
