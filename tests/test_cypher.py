@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from kyc.errors import DatabaseError, Refused
+from kyc.prompts import render
 from kyc.settings import load_settings
 from kyc.tools.core.context import Context
 from kyc.tools.core.schema_check import schema_problems
@@ -166,6 +167,12 @@ def test_schema_check(query, problem):
     properties = {"Customer": {"name"}, "Account": {"id"}, "Transaction": {"amount"}, "OWNS": set(), "FROM": set()}
     found = schema_problems(query, properties, {("Customer", "OWNS", "Account"), ("Account", "FROM", "Transaction")})
     assert problem in found[0] if problem else found == []
+
+
+def test_the_prompts_example_queries_find_rows(demo, call):
+    for line in render("cypher_examples").splitlines():
+        result = call(demo, "read_cypher", query=line.partition(" | ")[2])
+        assert result.rows and result.warnings == [], line
 
 
 def test_a_query_is_lifted_out_of_prose():

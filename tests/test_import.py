@@ -7,8 +7,8 @@ import duckdb
 import openpyxl
 import pytest
 
-from kyc.data.importing.kinds import TEMPLATES
 from kyc.data.importing.sheet import Options, Sheet
+from kyc.data.importing.templates import TEMPLATES
 from kyc.data.loader import Loader
 from kyc.errors import Refused
 

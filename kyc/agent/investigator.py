@@ -10,7 +10,7 @@ from kyc.agent.audit import audited
 from kyc.agent.check.verdict import EvidenceCheck
 from kyc.agent.choice import Choice, choose_model
 from kyc.agent.conversation import Answer, Conversation, Evidence, Turn
-from kyc.agent.inquiry import GaveUp, Inquiry, Screen
+from kyc.agent.inquiry import Inquiry, Screen
 from kyc.agent.reading.reader import Reader
 from kyc.agent.reading.references import ORDINALS, find_reference
 from kyc.errors import KycError, Refused, first_line
@@ -106,7 +106,7 @@ class Investigator:
                 )
                 inquiry.refusal = None if inquiry.refusal == line else inquiry.refusal
                 answer = _flagged(inquiry, inquiry.own_words(inquiry.headlines()))
-                answer.failed |= not isinstance(error, GaveUp)
+                answer.failed |= not isinstance(error, Refused)
             finally:
                 entry.update(
                     conversation=self.conversation.id,

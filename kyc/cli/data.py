@@ -79,7 +79,7 @@ def reading_options(context: Context, options: Namespace, kind: str) -> "Options
 
 def import_files(context: Context, options: Namespace) -> int:
     from kyc.data.importing.importer import Importer
-    from kyc.data.importing.kinds import TEMPLATES
+    from kyc.data.importing.templates import TEMPLATES
 
     if options.template:
         print(TEMPLATES[options.template])

@@ -9,6 +9,7 @@ from kyc.errors import ModelError, Refused
 from kyc.graph import guard
 from kyc.models import Complete
 from kyc.prompts import render
+from kyc.text import stems
 from kyc.tools.core.arguments import Arguments, Slot
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
@@ -17,6 +18,7 @@ from kyc.tools.cypher import Rows, run_checked
 from kyc.tools.schema import Schema, get_schema
 
 REPAIRS = 2
+EXAMPLES = 3
 
 
 class QuestionArguments(Arguments):
@@ -46,9 +48,16 @@ def generate_cypher(context: Context, arguments: QuestionArguments) -> Generated
     """Answer a data question that no other tool fits, such as a count or a ranking, by writing and running Cypher."""
     name, complete, warnings = _cypher_writer(context)
     schema = get_schema.function(context, Arguments())
-    query = problem = ""
+    examples, query, problem = _similar_examples(arguments.question, schema), "", ""
     for attempt in range(1, REPAIRS + 2):
-        prompt = render("text_to_cypher", schema=schema, question=arguments.question, query=query, problem=problem)
+        prompt = render(
+            "text_to_cypher",
+            schema=schema,
+            examples=examples,
+            question=arguments.question,
+            query=query,
+            problem=problem,
+        )
         query = extract_query(complete(prompt))
         try:
             statement = guard.check(context.graph, query, context.settings.query_seconds)
@@ -73,6 +82,14 @@ def _cypher_writer(context: Context) -> tuple[str, Complete, list[str]]:
     if chat := context.chat_model():
         return *chat, [f"The chat model was used. {pull}"]
     raise ModelError(f"There is no language model to write the query, so nothing was searched. {pull}")
+
+
+def _similar_examples(question: str, schema: Schema) -> list[list[str]]:
+    """Of the examples that fit this graph, those with most words in common with the question, the nearest last."""
+    words = {word for word in stems(question) if len(word) > 2}
+    examples = [line.split(" | ") for line in render("cypher_examples").splitlines()]
+    fitting = [example for example in examples if not _problems(example[1], schema)]
+    return sorted(fitting, key=lambda example: len(words & set(stems(" ".join(example)))))[-EXAMPLES:]
 
 
 def extract_query(reply: str) -> str:

@@ -25,9 +25,11 @@ def kept(
     marks = (also, RULES_VERSION, state.revision, state.nodes - state.work, state.owned_accounts, context.thresholds)
     key = hashlib.sha256(repr(marks).encode()).hexdigest()
     path = context.workspace.folder("kept") / f"{name}.json"
+    for stale in path.parent.glob("*.json") if refresh else ():  # whatever made this one stale did the others too
+        stale.unlink(missing_ok=True)
     with suppress(OSError, ValueError):
         stored_key, _, content = path.read_text(encoding="utf-8").partition("\n")
-        if stored_key == key and not refresh:
+        if stored_key == key:
             return shape.model_validate_json(content)
     result = compute()
     write_private(path, f"{key}\n{result.model_dump_json()}")
