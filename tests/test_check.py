@@ -192,6 +192,11 @@ def test_one_row_of_totals_is_not_a_count_of_one(bank, kyc):
     assert unsupported("There is only 1 transaction.") and not unsupported("There are seven transactions.")
 
 
+def test_what_was_found_cant_be_denied(bank, kyc):
+    _, unsupported = verdicts(bank, kyc, "/find_customer_rings\n")
+    assert unsupported("No rings were found.") and not unsupported("No ring was likely a refund.")
+
+
 def test_the_analysts_figure_supports_only_a_restatement(bank, kyc, stand_in):
     stand_in.as_openai(LOOK_UP, "Yes, $90k.", "I found no payment of $90k.")
     assert kyc("ask", "Did C1 pay $90k?", "--json").json["answer"] == "I found no payment of $90k. [1]"

@@ -128,6 +128,11 @@ def test_only_a_larger_model_words_a_summary(bank, kyc, stand_in, parameters, wr
     assert call["result"]["written_by"] == writer and "$7" not in call["result"]["content"]
 
 
+def test_a_small_models_denial_of_a_full_result_gives_way_to_the_results_own_words(bank, kyc, stand_in):
+    stand_in.as_ollama("There is no information about this customer.")
+    assert ask(kyc)[1] == "Maria Lopez (C1, watchlisted, PEP) has 2 accounts and 5 transactions. [1]"
+
+
 def test_an_oversized_request_is_refused_before_ollama_can_cut_it(bank, kyc, stand_in):
     stand_in.as_ollama(tools=True)
     code, answer, _ = ask(kyc, "Who is C1? " + "7 " * 9000)

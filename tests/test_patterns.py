@@ -45,6 +45,10 @@ CASES = {
     ),
     "a gap that the data doesn't cover": (series((None, "A", 0, 50_000)), []),
     "a refund": (series(("A", "B", 0, 80), ("B", "A", 2, 80)), []),
+    "a ring hides no other pass": (
+        series(("A", "B", 0, 5e4), ("B", "C", 1, 49e3), ("C", "A", 2, 48e3), ("S", "B", 30, 3e4), ("B", "R", 31, 29e3)),
+        ["ring", "pass_through"],
+    ),
     "a ring isn't also its hops": (
         series(("A", "B", 0, 50_000), ("B", "C", 1, 49_000), ("C", "A", 2, 48_000)),
         ["ring"],

@@ -1,12 +1,14 @@
 """True facts put together wrongly, in the few forms plain enough for code to see."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from kyc.agent.check.facts import FLAG_WORDS, TOKEN, Facts
 from kyc.agent.check.figures import figures
+from kyc.agent.conversation import Evidence
 from kyc.text import fold
 
+_SOUGHT = {"rings": "ring|cycle", "hits": "hit|matche?", "findings": "finding|pattern", "alerts": "alert"}
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?!\s))+")
 
 
@@ -60,3 +62,15 @@ def misattributed(text: str, without_ids: str, facts: Facts) -> Iterator[str]:
                 yield f"{found.days[0].text} for {id}"
             if len(found.times) == 1 and found.times[0] != moment[11:16]:
                 yield f"{found.times[0]} for {id}"
+
+
+def denied(text: str, evidence: Sequence[Evidence]) -> Iterator[str]:
+    """ "No rings were found" is false if every search for them in this turn found some."""
+    for key, nouns in _SOUGHT.items():
+        found = [item.result[key] for item in evidence if key in item.result]
+        bare = (
+            rf"(?i)\bno (?:suspicious |sanctions |open )?(?:{nouns})s?(?: (?:were|was))?(?: "
+            r"found| detected)?(?=\s*(?:[.!\[]|$))"
+        )
+        if found and all(found):
+            yield from re.findall(bare, text)

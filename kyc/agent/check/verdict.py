@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from kyc.agent.check.facts import ANY, TOKEN, Facts
 from kyc.agent.check.figures import NOUN_OF, Day, Quantity, blank, figures, normalised
 from kyc.agent.check.names import Holds, unsupported_names
-from kyc.agent.check.pairings import misattributed, misflagged, misnamed
+from kyc.agent.check.pairings import denied, misattributed, misflagged, misnamed
 from kyc.agent.conversation import Conversation, Evidence
 from kyc.agent.lexicon import is_ordinary
 from kyc.graph.connection import Graph
@@ -74,7 +74,7 @@ class EvidenceCheck:
         misses = [*reading.citations(len(conversation.evidence)), *reading.claims(self._graph)]
         if not any(item.ok for item in conversation.evidence):
             misses += _ALL_CLEAR.findall(text)
-        return list(dict.fromkeys(misses))
+        return list(dict.fromkeys([*misses, *denied(text, conversation.turns[-1].evidence)]))
 
     def entities(self, item: Evidence) -> dict[str, list[str]]:
         """The customers, accounts and transactions anywhere in an item's result, by label."""

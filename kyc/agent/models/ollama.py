@@ -1,6 +1,7 @@
 """Ollama models: with native tool calls, or guided through narrow steps if they have none."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ SHORTLIST_MARGIN = 0.06  # a tool further than this behind the nearest isn't off
 REPLY_TOKENS = 900
 SHORT_ANSWER_TOKENS = 200
 FACT_TOKENS = 450
+_DENIAL = re.compile(r"(?i)\b(?:no|not|none|nothing|cannot|unable|\w+n't)\b")
 
 
 def _count(usage: Usage, reply: Reply) -> Reply:
@@ -79,6 +81,10 @@ class GuidedModel(BuiltinModel):
         retry = items[-1].get("role") == "user"
         prompt = render("word_answer", facts=facts, question=self.inquiry.turn.question[:600], retry=retry)
         reply = self._ask(prompt, SHORT_ANSWER_TOKENS)
+        # A small model readily says "there is no information" of a full result, and that holds no figure to check.
+        if self._card.small and _DENIAL.search(reply.text) and not _DENIAL.search(" ".join(facts)):
+            self.inquiry.rejected.append({"text": reply.text, "unsupported": ["a denial"]})
+            return super().word_answer(items)
         return say(reply.text, reply.cut)
 
 

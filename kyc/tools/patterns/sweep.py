@@ -1,7 +1,6 @@
 """Running every detector, over the whole graph or around one entity, and reporting each occurrence once."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import get_args
 
@@ -26,7 +25,6 @@ BUSY = 20_000  # payments; around one entity, a counterparty with more isn't exa
 MAX_RINGS = 20_000
 FLAG_POINTS = 15
 PRECEDENCE: tuple[Kind, ...] = get_args(Kind)
-SIDE_BY_SIDE = {"dormant_reactivation", "pass_through"}  # each says something that the other doesn't
 
 ACCOUNT_PAGE = "MATCH (a:Account) WHERE a.id > $after RETURN a.id AS id ORDER BY id LIMIT $limit"
 ACCOUNT_FACTS = """
@@ -50,6 +48,7 @@ class _Sweep:
         self.books = Books(Ledger(context.graph))
         self._data_start = data_start(self._graph)
         self._drafts: dict[str, Draft] = {}
+        self._passing: dict[str, tuple[int | None, set[str]]] = {}  # when each was opened, and what it passed on
         self._hubs: list[Hub] = []
         self._inconclusive = 0
         self.gaps: list[str] = []
@@ -101,7 +100,9 @@ class _Sweep:
             self._keep(fans.scatter_gather(account, outs, books, thresholds))
             if own:
                 self._keep(structuring(account, books, thresholds.structuring))
-                self._keep(timing.pass_through(account, ins, outs, opened, thresholds.pass_through))
+                passes = timing.pass_through(account, ins, outs, opened, thresholds.pass_through)
+                if passed := {id for draft in passes for id in draft.finding.transaction_ids}:
+                    self._passing[account] = opened, passed
                 self._keep(timing.dormant(account, books, opened, self._data_start, thresholds.dormant_reactivation))
 
     def counterparties(self, accounts: list[str]) -> list[str]:
@@ -124,12 +125,21 @@ class _Sweep:
         self._hubs = [Hub(id=s.id, kind=s.kind, customers=s.size) for s in shared if not s.users]
         self._keep(shared_identity(shared, self._thresholds))
 
+    def _passes(self, others: list[Draft]) -> Iterator[Draft]:
+        """Each hop of a ring or a relay passes money on. An account is weighed by what it passes on besides."""
+        shapes = (draft for draft in others if draft.finding.kind != "dormant_reactivation")  # that says something else
+        holders = {transfer.id: draft.finding for draft in shapes for transfer in draft.transfers}
+        for account, (opened, passed) in self._passing.items():
+            _also_fits((holders[id] for id in passed & holders.keys()), "pass_through")
+            ins, outs = (
+                [x for x in self.books.legs(account, side) if x.transfer.id not in holders] for side in (True, False)
+            )
+            yield from timing.pass_through(account, ins, outs, opened, self._thresholds.pass_through)
+
     def finish(self) -> Findings:
-        drafts = [
-            d
-            for d in _without_parts(list(self._drafts.values()))
-            if not d.transfers or d.value >= self._thresholds.min_usd
-        ]
+        drafts = _without_parts(self._drafts.values())
+        self.books.read(self._passing)
+        drafts = [d for d in (*drafts, *self._passes(drafts)) if not d.transfers or d.value >= self._thresholds.min_usd]
         named = {id for draft in drafts for id in draft.finding.principal_customers}
         customers = parties(self._graph, named)
         self.books.owners({account for draft in drafts for account in draft.finding.account_ids})
@@ -155,35 +165,27 @@ class _Sweep:
         )
 
 
-def _without_parts(drafts: list[Draft]) -> list[Draft]:
+def _without_parts(drafts: Iterable[Draft]) -> list[Draft]:
     """Drop a shape whose payments mostly belong to one of higher precedence, such as the fan-in of a scatter-gather."""
-    owners: dict[str, list[Draft]] = defaultdict(list)
+    holders: dict[str, Finding] = {}
     whole = []
     for draft in sorted(drafts, key=lambda draft: (PRECEDENCE.index(draft.finding.kind), draft.finding.id)):
         kind, largest = draft.finding.kind, max(map(worth, draft.transfers), default=0)
         # Small change that happens to fall in the same days doesn't make it another occurrence.
-        counted = (
-            draft.transfers if kind.startswith("fan") else [t for t in draft.transfers if worth(t) >= largest / 10]
-        )
-        larger = [
-            next(
-                (
-                    other
-                    for other in owners[t.id]
-                    if other.finding.kind != kind and {other.finding.kind, kind} != SIDE_BY_SIDE
-                ),
-                None,
-            )
-            for t in (counted if kind != "ring" else ())
-        ]
-        if sum(map(bool, larger)) > len(counted) / 2:
-            for other in filter(None, larger):
-                other.finding.also_fits = sorted({*other.finding.also_fits, kind})
+        counted = [t for t in draft.transfers if kind.startswith("fan") or worth(t) >= largest / 10]
+        larger = [holders[t.id] for t in counted if t.id in holders and holders[t.id].kind != kind]
+        if len(larger) > len(counted) / 2:
+            _also_fits(larger, kind)
             continue
         whole.append(draft)
         for transfer in draft.transfers:
-            owners[transfer.id].append(draft)
+            holders.setdefault(transfer.id, draft.finding)
     return whole
+
+
+def _also_fits(findings: Iterable[Finding], kind: Kind) -> None:
+    for finding in findings:
+        finding.also_fits = sorted({*finding.also_fits, kind})
 
 
 def sweep_graph(context: Context, refresh: bool = False) -> Findings:
