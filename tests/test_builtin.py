@@ -33,7 +33,7 @@ def test_the_shipped_investigation(demo, kyc):
     assert 250 <= len(memory["content"].split()) <= 330
     unlinked = """
         MATCH (m:Memory)-[:FOR_CUSTOMER]->(:Customer {id: $id})-[:OWNS]->(a)--(t:Transaction)
-        RETURN count(*) AS all, count(CASE WHEN NOT (m)-->(a) OR NOT (m)-->(t) THEN 1 END) AS unlinked"""
+        RETURN count(DISTINCT t) AS all, count(CASE WHEN NOT (m)-->(a) OR NOT (m)-->(t) THEN 1 END) AS unlinked"""
     assert demo.graph.read(unlinked, id=lead) == [{"all": details["total"], "unlinked": 0}]
 
 

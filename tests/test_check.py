@@ -150,6 +150,7 @@ The ring ran for 3 weeks.
 Jörg Müller is a PEP.
 Maria Lopez (C1) is not on the watchlist.
 ### Harold Finch
+Zimmerman-Wolfe received it.
 T3 was for $12,000.
 T1 was booked on 7 March 2025.
 """

@@ -42,6 +42,7 @@ def unsupported_names(text: str, holds: Holds, codes: set[str], graph: Graph) ->
         yield from (word for word in words if not re.match("[a-z]", fold(word)) and not known([word]))  # other scripts
     # Whatever its case, the name of anyone in the graph, or a given name with a family name, is a name.
     runs = {" ".join(words[i : i + n]) for words, _ in stretches for n in (2, 3, 4) for i in range(len(words) - n + 1)}
+    runs |= {word for words, _ in stretches for word in words if not is_ordinary(word) or "-" in word}
     runs = {run for run in runs if not known(run.split())}
     in_graph = by_name(graph, runs)
     for run in sorted(runs):
@@ -85,6 +86,7 @@ def _split_at_trade_words(run: list[str]) -> Iterator[list[str]]:
 
 def _is_name(words: list[str], any_word_has_a_capital: bool) -> bool:
     if any_word_has_a_capital:  # in a heading, or alone at the start of a sentence
+        words = [part for word in words for part in word.split("-")]
         full_name = len(words) > 1 and all(map(is_personal_name, words))
         return full_name or any(not is_ordinary(w) and (is_personal_name(w) or fold(w) in countries()) for w in words)
     return any(is_personal_name(word) or not is_ordinary(word) for word in words)
