@@ -6,6 +6,7 @@ import mmap
 import os
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -121,7 +122,7 @@ def _backwards(file: BinaryIO) -> Iterator[bytes]:
 
 @contextmanager
 def audited(context: Context, kind: str) -> Iterator[Entry]:
-    """Log what the block puts in the entry, with each approval asked for and the time taken, however it ends."""
+    """Log what the block puts in the entry, with each approval asked for, the tokens and the time, however it ends."""
     log = AuditLog(context.workspace, context.settings)
     entry: Entry = {}
     approvals: list[Entry] = []
@@ -132,13 +133,14 @@ def audited(context: Context, kind: str) -> Iterator[Entry]:
         approvals[-1]["approved"] = confirm(question)
         return bool(approvals[-1]["approved"])
 
-    context.confirm = recorded
+    context.confirm, context.tokens = recorded, Counter(input=0, output=0)
     try:
         yield entry
     finally:
         context.confirm = confirm
         try:
-            log.append(kind, **entry, approvals=approvals, seconds=round(time.perf_counter() - started, 3))
+            seconds = round(time.perf_counter() - started, 3)
+            log.append(kind, **entry, approvals=approvals, tokens=context.tokens, seconds=seconds)
         except OSError as error:
             raise KycError(
                 f"The audit log can't be written ({error.strerror}). Free space in {log.path.parent}."

@@ -48,6 +48,7 @@ class Answer(BaseModel):
     prose: str
     notices: list[str] = []
     failed: bool = False
+    withheld: int = 0  # replies that failed the evidence check
     awaiting: str | None = None  # the tool that a question back was about
 
     @property

@@ -36,7 +36,6 @@ class Inquiry:
         self.following_leads = False
         self.gathered_into: str | None = None
         self.rejected: list[dict[str, Any]] = []  # for the audit log alone
-        self.tokens = {"input": 0, "output": 0}
         self._screen = screen
         self._check = check
         self._vouched: dict[str, Writer] = {}
@@ -166,10 +165,6 @@ class Inquiry:
     def headlines(self) -> str:
         """This turn's results in their own words."""
         return "\n".join(f"{item.headline} [{item.number}]" for item in self.turn.evidence)
-
-    def count_tokens(self, read: int, written: int) -> None:
-        self.tokens["input"] += read
-        self.tokens["output"] += written
 
 
 class _TurnedAway(Exception):

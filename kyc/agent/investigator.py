@@ -117,8 +117,8 @@ class Investigator:
                     tool_calls=turn.evidence,
                     answer=answer.text,
                     rejected=inquiry.rejected,
-                    tokens=inquiry.tokens,
                 )
+                answer.withheld = len(inquiry.rejected)
                 self.conversation.end(answer)
         if inquiry.gathered_into:
             self.context.progress.say(f"Gathered into {inquiry.gathered_into}.")

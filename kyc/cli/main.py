@@ -54,6 +54,13 @@ def build_parser() -> argparse.ArgumentParser:
     replay.add_argument("file", help="one question a line, or YAML with expectations")
     replay.add_argument("--json", action="store_true", help="print one line of JSON a turn")
 
+    test = command("eval", "evaluate:evaluate", "score the model on labelled questions, and compare runs")
+    test.add_argument("set", nargs="?", default="held-out", help="held-out (the default), tuning, cypher, or a file")
+    test.add_argument("--sample", type=int, metavar="N", help="only N questions, the same each time")
+    test.add_argument("--output", metavar="FILE", help="save the run here, instead of in the workspace")
+    test.add_argument("--compare", nargs="+", default=[], metavar="RUN", help="a saved run; with two, nothing is asked")
+    test.add_argument("--json", action="store_true")
+
     tool = command("tool", "tool:tool", "list the tools, or run one and print its result as JSON")
     tool.add_argument("name", nargs="?")
     tool.add_argument("arguments", nargs="?", default="{}", help="a JSON object, or - for one a line on standard input")

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -16,6 +16,7 @@ from kyc.text import count, listing
 from kyc.tools.core.arguments import Many
 from kyc.tools.core.context import Context
 
+M = TypeVar("M", bound=BaseModel)
 MAX_BYTES = 5_000_000
 YAML_SUFFIXES = (".yaml", ".yml")
 
@@ -50,9 +51,10 @@ class Step(BaseModel):
     new_conversation: bool = False
 
 
-def read_replay(path: Path) -> list[Step]:
+def read_script(path: Path, shape: type[M], manual: str) -> list[M]:
+    """A file of questions, each with what `shape` adds to it. `manual` is the page that describes the format."""
     if path.stat().st_size > MAX_BYTES:
-        raise Refused(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB for a replay.")
+        raise Refused(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB for a file of questions.")
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() in YAML_SUFFIXES:
@@ -60,17 +62,16 @@ def read_replay(path: Path) -> list[Step]:
         else:
             entries = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
         if not isinstance(entries, list) or not entries:
-            raise UsageError(f"{path} holds no list of questions. See docs/replays.md for the format.")
-        return [Step(question=entry) if isinstance(entry, str) else Step.model_validate(entry) for entry in entries]
+            raise UsageError(f"{path} holds no list of questions. See docs/{manual}.md for the format.")
+        return [shape.model_validate({"question": entry} if isinstance(entry, str) else entry) for entry in entries]
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise UsageError(f"{path} is not valid YAML: {first_line(' '.join(str(error).split()))}.") from None
     except ValidationError as error:
         problem = error.errors()[0]
-        raise UsageError(
-            f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}. See docs/replays.md."
-        ) from None
+        place, cause = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{path}: {place and place + ': '}{cause}. See docs/{manual}.md.") from None
 
 
 def as_yaml(steps: Sequence[Step]) -> str:
@@ -92,7 +93,7 @@ def as_replay(turns: Sequence[Turn], path: Path) -> str:
 
 
 def replay(context: Context, options: Namespace) -> int:
-    steps = read_replay(Path(options.file))
+    steps = read_script(Path(options.file), Step, "replays")
     desk, missed = Desk(context, options), 0
     for number, step in enumerate(steps, 1):
         if step.new_conversation:

@@ -46,11 +46,16 @@ def generate(graph: Graph, progress: Progress, customers: int, seed: int, force:
     check_replaceable(graph, force)
     with progress.task("Inventing a bank"):
         bank = build_bank(customers, seed)
-        nodes, links = _nodes(bank), _links(bank)
+    load_bank(graph, progress, bank, force)
+    return bank
+
+
+def load_bank(graph: Graph, progress: Progress, bank: Bank, force: bool = False) -> None:
+    nodes, links = nodes_of(bank), links_of(bank)
     check_replaceable(graph, force, nodes | {"Transaction": ({"id": payment.id} for payment in bank.payments)})
     node_count = sum(map(len, nodes.values())) + len(bank.payments)
     with loading(graph, GENERATED, "generated"):
-        update_state(graph, seed=seed, customers=customers, unfinished=[GENERATED], edited=False)
+        update_state(graph, seed=bank.seed, customers=bank.size, unfinished=[GENERATED], edited=False)
         clear(graph, progress)
         with progress.task("Loading the graph", node_count + sum(map(len, links.values()))) as advance:
             loader = Loader(graph, GENERATED, advance)
@@ -58,11 +63,10 @@ def generate(graph: Graph, progress: Progress, customers: int, seed: int, force:
                 loader.nodes(labels, rows)
             for (start, kind, end), pairs in links.items():
                 loader.links(start, kind, end, sorted(pairs, key=lambda pair: pair[:2]))
-            loader.transactions(_transactions(bank))
+            loader.transactions(transactions_of(bank))
         about = SanctionsList(name=DEMO_LIST, date="2025-12-31", date_is_published=True, entries=len(bank.listed))
         store_list(graph, about, bank.listed)
         update_state(graph, generated_nodes=node_count)
-    return bank
 
 
 def truth(bank: Bank) -> list[dict[str, Any]]:
@@ -88,7 +92,7 @@ def _labels(party: Party) -> str:
     return "Customer" if party.kind == "person" else "Customer:Company" if party.banks_here else "Company"
 
 
-def _nodes(bank: Bank) -> dict[str, list[Row]]:
+def nodes_of(bank: Bank) -> dict[str, list[Row]]:
     """In id order, so that the order of storage gives nothing away either."""
     nodes: dict[str, list[Row]] = {}
     for party in sorted(bank.parties, key=_by_id):
@@ -124,7 +128,7 @@ def _nodes(bank: Bank) -> dict[str, list[Row]]:
     return nodes
 
 
-def _links(bank: Bank) -> Links:
+def links_of(bank: Bank) -> Links:
     links: Links = {}
 
     def link(start: str, kind: str, end: str, start_id: str, end_id: str, **properties: Any) -> None:
@@ -147,7 +151,7 @@ def _links(bank: Bank) -> Links:
     return links
 
 
-def _transactions(bank: Bank) -> Iterator[TransactionRecord]:
+def transactions_of(bank: Bank) -> Iterator[TransactionRecord]:
     for p in bank.payments:
         yield TransactionRecord(
             id=p.id,

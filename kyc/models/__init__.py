@@ -2,9 +2,17 @@
 
 import ipaddress
 from collections.abc import Callable
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-Complete = Callable[[str], str]  # one prompt in, one text out
+
+class Completion(NamedTuple):
+    text: str
+    input_tokens: int
+    output_tokens: int
+
+
+Complete = Callable[[str], Completion]  # one prompt in, one text out
 
 
 def host_of(address: str) -> str:

@@ -10,7 +10,7 @@ import httpx
 import ollama
 
 from kyc.errors import ModelError, first_line
-from kyc.models import Complete, is_this_machine
+from kyc.models import Complete, Completion, is_this_machine
 from kyc.settings import Settings
 from kyc.text import estimate_tokens
 
@@ -132,7 +132,11 @@ class Ollama:
         )
 
     def completer(self, name: str) -> Complete:
-        return lambda prompt: self.chat(self.card(name), [{"role": "user", "content": prompt}], QUERY_TOKENS).text
+        def complete(prompt: str) -> Completion:
+            reply = self.chat(self.card(name), [{"role": "user", "content": prompt}], QUERY_TOKENS)
+            return Completion(reply.text, reply.input_tokens, reply.output_tokens)
+
+        return complete
 
 
 def request_tokens(messages: list[dict[str, Any]], tools: list[dict[str, Any]] | None = None) -> int:

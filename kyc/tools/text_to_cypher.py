@@ -58,7 +58,9 @@ def generate_cypher(context: Context, arguments: QuestionArguments) -> Generated
             query=query,
             problem=problem,
         )
-        query = extract_query(complete(prompt))
+        reply = complete(prompt)
+        context.tokens.update(input=reply.input_tokens, output=reply.output_tokens)
+        query = extract_query(reply.text)
         try:
             statement = guard.check(context.graph, query, context.settings.query_seconds)
             if not (problem := " ".join(_problems(statement.text, schema))):

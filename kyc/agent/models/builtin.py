@@ -45,8 +45,9 @@ class BuiltinModel(LocalModel):
         settings = self.inquiry.context.settings
         if plan.tool == "generate_cypher" and not Ollama(settings).has(settings.cypher_model):
             return Plan(
+                plan.tool,
                 reply="No tool fits that question and there is no model to write Cypher for it, so nothing was "
-                f"searched. Get one with `ollama pull {settings.cypher_model}`, or write the query after /read_cypher."
+                f"searched. Get one with `ollama pull {settings.cypher_model}`, or write the query after /read_cypher.",
             )
         return plan
 

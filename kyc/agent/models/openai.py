@@ -9,7 +9,7 @@ from agents import Model, ModelResponse, OpenAIChatCompletionsModel, OpenAIRespo
 from openai.types.responses import ResponseOutputMessage
 
 from kyc.errors import ModelError, first_line
-from kyc.models import Complete, host_of, is_this_machine
+from kyc.models import Complete, Completion, host_of, is_this_machine
 from kyc.settings import Settings
 
 
@@ -52,13 +52,16 @@ def openai_model(name: str, settings: Settings, client: openai.AsyncOpenAI) -> M
 
 
 def completer(name: str, settings: Settings) -> Complete:
-    def complete(prompt: str) -> str:
+    def complete(prompt: str) -> Completion:
         http = openai.DefaultHttpxClient(trust_env=_trusts_proxy(settings))
         with translated(settings), openai.OpenAI(**_options(settings), http_client=http) as client:
             if not settings.openai_base_url:
-                return client.responses.create(model=name, input=prompt, store=False).output_text
+                response = client.responses.create(model=name, input=prompt, store=False)
+                used = (response.usage.input_tokens, response.usage.output_tokens) if response.usage else (0, 0)
+                return Completion(response.output_text, *used)
             reply = client.chat.completions.create(model=name, messages=[{"role": "user", "content": prompt}])
-            return reply.choices[0].message.content or ""
+            used = (reply.usage.prompt_tokens, reply.usage.completion_tokens) if reply.usage else (0, 0)
+            return Completion(reply.choices[0].message.content or "", *used)
 
     return complete
 

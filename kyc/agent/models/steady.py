@@ -33,7 +33,8 @@ class SteadyModel(WholeReplyModel):
         for _ in range(2):
             try:
                 response = await self._model.get_response(system_instructions, input, *args, **kwargs)
-                self._inquiry.count_tokens(response.usage.input_tokens, response.usage.output_tokens)
+                usage = response.usage
+                self._inquiry.context.tokens.update(input=usage.input_tokens, output=usage.output_tokens)
                 if not (fault := self._mend(response)):
                     return response
             except ModelBehaviorError:

@@ -93,6 +93,7 @@ class Plant:
 class Bank:
     def __init__(self, size: int, seed: int) -> None:
         self.size = size
+        self.seed = seed
         self.random = random.Random(seed)
         self.parties: list[Party] = []
         self.accounts: list[Account] = []

@@ -26,7 +26,8 @@ ITEMS = "MATCH (:Case {id: $case})-[:KYC_EVIDENCE]->(e) RETURN e.item AS item OR
 
 def gather_into_case(context: Context, item: dict[str, Any]) -> str | None:
     """Add a call's evidence to the case being worked on, and return its id."""
-    if not (case := active_id(context)) or item["name"] in NOT_GATHERED or item["status"] == "refused":
+    wanted = item["name"] not in NOT_GATHERED and item["status"] != "refused" and not context.rehearsing
+    if not (wanted and (case := active_id(context))):
         return None
     item = item | {"user": context.settings.user, "subjects": item["subjects"][:MAX_SUBJECTS]}
     if len(text := json.dumps(item, ensure_ascii=False)) > MAX_ITEM_CHARACTERS:

@@ -1,5 +1,6 @@
 """Everything that a tool may use."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,6 +30,8 @@ class Context:
     writer: Writer = "analyst"  # whose words the current call's text is
     # The evidence that a text about these ids rests on, as JSON. Outside a conversation there is none.
     evidence_for: Callable[[str, Sequence[str]], list[dict[str, Any]]] = lambda text, ids: []
+    rehearsing: bool = False  # in an evaluation, nothing is stored in the graph
+    tokens: Counter[str] = field(default_factory=Counter)  # "input" and "output", in the current turn or call
     _embedder: "Embedder | None" = None
 
     def embedder(self, download: bool = True) -> "Embedder":

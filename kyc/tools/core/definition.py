@@ -55,6 +55,8 @@ class Tool(Generic[A, R]):
 
     def run(self, context: Context, given: Any) -> R:
         arguments = self.parse(given)
+        if context.rehearsing and self.writes != "nothing":
+            raise Refused("Not run: an evaluation stores nothing.")
         if self.needs == "nothing":
             return self.function(context, arguments)
         state = read_state(context.graph)
@@ -62,12 +64,13 @@ class Tool(Generic[A, R]):
             raise Refused("The graph is empty, so nothing was searched. Run `kyc generate` or `kyc import`.")
         if self.needs == "data" and state.half_generated:
             raise Refused("The demo graph is only half loaded, so nothing was searched. Run `kyc generate`.")
-        result = self.function(context, self._with_ids(context, arguments))
+        result = self.function(context, self.resolve(context, arguments))
         if state.unfinished:
             result.warnings.append(f"The load of {listing(state.unfinished)} is incomplete; run it again to finish.")
         return result
 
-    def _with_ids(self, context: Context, arguments: A) -> A:
+    def resolve(self, context: Context, arguments: A) -> A:
+        """The arguments with ids in place of names."""
         resolved: dict[str, Any] = {}
         for name, value in arguments:
             for refers in marks(self.arguments, name, Refers) if value else ():

@@ -1,0 +1,135 @@
+"""Whether a turn did what its label says."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from kyc.agent.conversation import Evidence, Turn
+from kyc.agent.evaluation.questions import ANY, NO_TOOL, Labelled
+from kyc.agent.evidence import gather
+from kyc.errors import Refused
+from kyc.graph.connection import Row
+from kyc.text import fold
+from kyc.tools import all_tools
+from kyc.tools.core.arguments import Refers, Slot, marks
+from kyc.tools.core.context import Context
+from kyc.tools.core.definition import AnyTool
+
+SIGNIFICANT_DIGITS = 9  # sums of floats differ beyond this with the order of adding
+
+
+class Score(BaseModel):
+    question: str  # as in the set, so that runs on different graphs compare
+    expected: str
+    calls: list[dict[str, Any]]
+    answer: str
+    right_tool: bool
+    wrong_tool: bool  # it ran tools, and none was right. A question back is neither
+    right_arguments: bool
+    right_result: bool
+    unsupported: int  # replies that the evidence check withheld
+    tokens: int
+    seconds: float
+
+
+def judge(context: Context, label: Labelled, turn: Turn) -> dict[str, bool]:
+    fitting = [item for item in turn.evidence if item.name in (label.tool, *label.also)]
+    failed = not turn.answer or turn.answer.failed
+    if label.cypher:
+        gold = all_tools()["read_cypher"].run(context, {"query": label.cypher}).rows
+        tool = arguments = bool(fitting)
+        result = any(item.ok and same_rows(item.result["rows"], gold) for item in fitting)
+    elif label.tool == NO_TOOL and not fitting:
+        tool = arguments = result = not turn.evidence and not failed
+    elif not turn.evidence:  # with no model to write Cypher, saying so is all that can be done
+        tool = arguments = result = bool(turn.answer and turn.answer.awaiting == label.tool == "generate_cypher")
+    else:
+        as_asked = [item for item in fitting if _has_arguments(context, label, item)]
+        tool, arguments = bool(fitting), bool(as_asked)
+        result = any(_has_result(context, label, item) for item in as_asked)
+    wrong = bool(turn.evidence) and not fitting
+    return {"right_tool": tool, "wrong_tool": wrong, "right_arguments": arguments, "right_result": result}
+
+
+def _has_arguments(context: Context, label: Labelled, item: Evidence) -> bool:
+    """Every labelled argument, and no filter besides. A length or a text that the label leaves open is free."""
+    tool = all_tools()[item.name]
+    try:
+        given = tool.resolve(context, tool.parse(item.arguments))
+        if item.name != label.tool:  # its arguments have other names, so only whom it asked about can be compared
+            labelled = all_tools().get(label.tool)
+            return _entities(tool, dict(given)) >= (_entities(labelled, label.arguments) if labelled else set())
+        wanted = tool.resolve(context, tool.parse(_completed(tool, label, item)))
+    except Refused:
+        return False
+    return all(_plain(value) == _plain(getattr(wanted, name)) for name, value in given)
+
+
+def _completed(tool: AnyTool, label: Labelled, item: Evidence) -> dict[str, Any]:
+    free = (Slot.COUNT, Slot.QUESTION, Slot.CYPHER, Slot.TOPIC)
+    arguments = {
+        name: value for name, value in item.arguments.items() if set(marks(tool.arguments, name, Slot)) & set(free)
+    }
+    for name, value in label.arguments.items():
+        if value in (ANY, [ANY]) and not item.arguments.get(name):
+            raise Refused(f"{name} is missing")
+        arguments[name] = item.arguments[name] if value in (ANY, [ANY]) else value
+    return arguments
+
+
+def _entities(tool: AnyTool, arguments: dict[str, Any]) -> set[str]:
+    values = [value for name, value in arguments.items() if value and marks(tool.arguments, name, Refers)]
+    return {id for value in values for id in (value if isinstance(value, list) else [value])} - {ANY}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return sorted(map(_plain, value))
+    return fold(value) if isinstance(value, str) else value
+
+
+def _has_result(context: Context, label: Labelled, item: Evidence) -> bool:
+    """The call ended as the labelled one does, on the same entities. An evaluation stores nothing, so writes pass."""
+    tool = all_tools()[item.name]
+    if tool.writes != "nothing":
+        return True
+    if item.name != label.tool or item.name == "generate_cypher":
+        return item.ok
+    gold, _ = gather(context, tool, _completed(tool, label, item), item.number)
+    return item.status != "failed" and (item.status, item.subjects) == (gold.status, gold.subjects)
+
+
+def same_rows(rows: Sequence[Row], gold: Sequence[Row]) -> bool:
+    """Whether some of the columns hold exactly the gold rows, whatever their names and the order of the rows."""
+    if len(rows) != len(gold):
+        return False
+    offered, wanted = _columns(rows), _columns(gold)
+
+    def extends(chosen: list[list[str]]) -> bool:
+        if Counter(zip(*chosen, strict=True)) != Counter(zip(*wanted[: len(chosen)], strict=True)):
+            return False
+        return len(chosen) == len(wanted) or any(extends([*chosen, column]) for column in offered)
+
+    return extends([])
+
+
+def _columns(rows: Sequence[Row]) -> list[list[str]]:
+    """A returned node counts as a column for each of its properties."""
+    flat = [
+        {
+            (name, key): inner
+            for name, value in row.items()
+            for key, inner in (value.items() if isinstance(value, dict) else [("", value)])
+        }
+        for row in rows
+    ]
+    return [[_cell(row.get(key)) for row in flat] for key in dict.fromkeys(key for row in flat for key in row)]
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return f"{value:.{SIGNIFICANT_DIGITS}g}"
+    return json.dumps(sorted(map(_cell, value)) if isinstance(value, list) else value, sort_keys=True)
