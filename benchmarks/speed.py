@@ -37,6 +37,7 @@ def sweeps(context: Context) -> Times:
     return {
         "All rings": seconds(lambda: call(context, "find_customer_rings", max_number_rings=10_000), 3, 0),
         "All nine patterns": seconds(lambda: call(context, "detect_patterns", refresh=True), 1, 0),
+        "The alert queue, once swept": seconds(lambda: call(context, "list_alerts")),
     }
 
 
@@ -52,7 +53,6 @@ def look_ups(context: Context, customers: int) -> Times:
         "get_subgraph": lambda: {"entity_ids": [next(customer)]},
         "find_paths": lambda: {"from_id": next(customer), "to_id": next(customer)},
         "work_up": lambda: {"entity_id": next(customer)},
-        "list_alerts": dict,
     }
 
     def run(name: str) -> None:

@@ -59,19 +59,27 @@ def _private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise KycError(f"Can't write {path}: {error.strerror}. Check that folder and its free space.") from error
+
+
 def write_private(path: Path, text: str) -> None:
     """Replace a file in one step, readable by its owner alone."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        with open(draft, "w", encoding="utf-8", newline="", opener=_private) as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
+        with _writing(path):
+            with open(draft, "w", encoding="utf-8", newline="", opener=_private) as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+    finally:
         with suppress(OSError):
             draft.unlink()
-        raise KycError(f"Can't write {path}: {error.strerror}.") from error
 
 
 def touch_private(path: Path) -> Path:
@@ -81,7 +89,7 @@ def touch_private(path: Path) -> Path:
 
 def append_line(path: Path, line: str) -> None:
     """Add a line durably. After a crash in mid-line, the next one still starts on a line of its own."""
-    with open(path, "a+b", opener=_private) as file:
+    with _writing(path), open(path, "a+b", opener=_private) as file:
         torn = file.tell() > 0 and (file.seek(-1, os.SEEK_END), file.read(1))[1] != b"\n"
         file.write(b"\n" * torn + line.encode("utf-8", "backslashreplace") + b"\n")
         file.flush()

@@ -26,6 +26,7 @@ class Cut:
 class Fails:
     status: int = 0  # 0 hangs up
     wait: float = 0
+    cut: bool = False  # the reply stops halfway
 
 
 class StandIn(ThreadingHTTPServer):
@@ -72,21 +73,23 @@ class _Handler(BaseHTTPRequestHandler):
         step = self.server.script.pop(0) if self.server.script else Fails(400)
         if isinstance(step, Fails):
             time.sleep(step.wait)
-            if step.status:
+            if step.cut:
+                self._send({"message": {"content": "Maria Lopez is clear"}}, cut=True)
+            elif step.status:
                 error = "stand-in failure" if "/api/" in self.path else {"message": "stand-in failure"}
                 self._send({"error": error}, step.status)
             return
         shape = {"/api/chat": _ollama, "/v1/chat/completions": _chat_completion, "/v1/responses": _response}[self.path]
         self._send(shape(step, f"call_s{len(self.server.requests)}"))
 
-    def _send(self, payload, status=200):
+    def _send(self, payload, status=200, cut=False):
         content = json.dumps(payload).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.send_header("retry-after-ms", "1")
         self.end_headers()
-        self.wfile.write(content)
+        self.wfile.write(content[: -5 if cut else None])
 
 
 def _ollama(step, _):

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -122,6 +121,8 @@ def test_a_summary_is_stored_only_when_asked(bank, converse):
         ("Can you add a note to her file?", True),
         ("What do you remember about her?", False),
         ("Do you remember her?", False),
+        ("what you remember regarding Maria", False),
+        ("Take that note back", False),
         ("Show the savings account", False),
         ("Which store did she pay?", False),
         ("Show her record", False),
@@ -148,20 +149,44 @@ def test_a_conversation_survives_a_torn_write(bank, kyc):
     assert [turn.question for turn in Conversation.latest(bank.workspace).turns] == ["Who is C1?", "Is she in a ring?"]
 
 
-def test_every_tool_is_reached_in_analysts_own_words(bank, kyc, tmp_path):
-    lines = Path(__file__).with_name("questions.txt").read_text(encoding="utf-8").splitlines()[1:]
-    labelled = [line.split(" | ") for line in lines]
-    steps = [{"question": question, "new_conversation": True} for _, question in labelled]
-    (tmp_path / "all.yaml").write_text(json.dumps(steps))
-    turns = kyc("replay", tmp_path / "all.yaml", "--json").lines
-    ran = [{name for name, _ in calls(turn)} for turn in turns]
-    missed = [
-        (q, names, t["answer"][:90])
-        for (tool, q), names, t in zip(labelled, ran, turns, strict=True)
-        if names != {tool} - {"-"}
-    ]
-    print(*missed, sep="\n")
-    assert len(missed) <= 0.1 * len(labelled) and sum(bool(names) for _, names, _ in missed) <= 0.03 * len(labelled)
+def test_a_fragment_changes_the_last_call(bank, converse):
+    expected = {
+        "Cash of C1 in March 2025": {
+            "entity_id": "C1",
+            "channel": "cash",
+            "since": "2025-03-01",
+            "until": "2025-03-31",
+        },
+        "same but since April": {"entity_id": "C1", "channel": "cash", "since": "2025-04-01"},
+        "and for Dana O'Neill?": {"entity_id": "C3", "channel": "cash", "since": "2025-04-01"},
+        "now summarise the activity of C2": {"entity_id": "C2"},
+        "/get_neighbors A1 limit=2": {"entity_id": "A1", "limit": "2"},
+        "next page": {"entity_id": "A1", "limit": "2", "offset": 2},
+        "Screen Viktor Bout, born 13 January 1967": {"name": "Viktor Bout", "birth_date": "1967-01-13"},
+        "now Olga Terekhova": {"name": "Olga Terekhova"},
+    }
+    assert [calls(turn)[0][1] for turn in converse(*expected)] == list(expected.values())
+
+
+@pytest.mark.parametrize(
+    ("question", "direction"),
+    [
+        ("How much did C1 receive?", "in"),
+        ("How much has C1 sent in total?", "out"),
+        ("Who sent money to C1, and how much?", None),
+        ("How much came in and how much went out for C1?", None),
+    ],
+)
+def test_a_direction_is_read_only_where_it_is_plain(bank, converse, question, direction):
+    ((name, arguments),) = calls(converse(question)[0])
+    assert (name, arguments.get("direction")) == ("summarize_activity", direction)
+
+
+def test_slips_and_shorthand_are_mended_but_never_a_name(bank, converse):
+    rings, activity, search = converse("top 2 rigns", "wkly txn totals for maria lopez", "search for Ringo Stark")
+    assert calls(rings) == [("find_customer_rings", {"max_number_rings": 2})]
+    assert calls(activity) == [("summarize_activity", {"entity_id": "C1", "period": "week"})]
+    assert calls(search) == [("search_entities", {"query": "Ringo Stark"})]
 
 
 def test_periods_amounts_and_pairs_are_read(bank, converse):
@@ -174,7 +199,7 @@ def test_periods_amounts_and_pairs_are_read(bank, converse):
             "summarize_activity",
             {"entity_id": "C1", "since": "2024-01-01", "until": "2024-03-31", "currency": "EUR"},
         ),
-        "How is she connected to Dana O'Neill?": ("find_paths", {"from_id": "C3", "to_id": "C1"}),
+        "How is she connected to Dana O'Neill?": ("find_paths", {"from_id": "C1", "to_id": "C3"}),
         "Where did T3 come from, pro rata?": ("trace_funds", {"direction": "backward", "method": "pro_rata"}),
         "Screen Viktor Bout, born 1967": ("screen_name", {"name": "Viktor Bout", "birth_date": "1967"}),
     }

@@ -144,6 +144,14 @@ def test_the_chat_model_stands_in_and_gives_up_after_two_repairs(bank, kyc, stan
     assert "no property age" in outcome.err and f"ollama pull {CYPHER_MODEL}" in outcome.err
 
 
+def test_a_value_that_nothing_has_is_flagged(bank, kyc, stand_in):
+    stand_in.as_openai("MATCH (t:Transaction {currency: 'USD'}) WHERE t.channel = 'Cash' RETURN count(t) AS n")
+    result = kyc("tool", "generate_cypher", {"question": "How many cash payments in dollars?"}).json
+    assert result["rows"] == [{"n": 0}]
+    assert result["warnings"][1:] == ["No Transaction has the channel 'Cash', so that part matched nothing."]
+    assert "'cash'" in stand_in.requests[0]["messages"][0]["content"].partition("Relationships:")[0]
+
+
 def test_with_no_model_it_says_so(bank, kyc):
     assert "no language model" in kyc("tool", "generate_cypher", {"question": "How many?"}).err
     answer = kyc("ask", "How many customers live in each country?", "--json").json
@@ -161,10 +169,19 @@ def test_with_no_model_it_says_so(bank, kyc):
         ("MATCH (c)-[:HAS]->(a) RETURN c", "no relationship type HAS"),
         ("MATCH (a:Account) RETURN a.name", "Account has no property name"),
         ("MATCH (a:Account {amount: 1}) RETURN a", "Account has no property amount"),
+        ("MATCH (t:Transaction) WHERE t.timestamp > '2025-01-01' RETURN t", "comparing it with a string never"),
+        ("MATCH (t:Transaction) WHERE t.timestamp >= date('2025-01-01') RETURN t", "comparing it with date() never"),
+        ("MATCH (t:Transaction {amount: '5'}) RETURN t", "use a number"),
+        ("MATCH (a:Account {id: 17}) RETURN a", "use a string"),
+        (
+            "MATCH (t:Transaction) WHERE t.timestamp.year = 2025 AND t.timestamp < datetime() RETURN t.amount > 1.5",
+            None,
+        ),
     ],
 )
 def test_schema_check(query, problem):
-    properties = {"Customer": {"name"}, "Account": {"id"}, "Transaction": {"amount"}, "OWNS": set(), "FROM": set()}
+    properties = {"Customer": {"name": "STRING"}, "Account": {"id": "STRING"}, "OWNS": {}, "FROM": {}}
+    properties["Transaction"] = {"amount": "FLOAT", "timestamp": "DATE_TIME"}
     found = schema_problems(query, properties, {("Customer", "OWNS", "Account"), ("Account", "FROM", "Transaction")})
     assert problem in found[0] if problem else found == []
 

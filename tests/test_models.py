@@ -92,7 +92,14 @@ def test_a_model_that_keeps_slipping_ends_in_the_results_and_a_line(bank, kyc, s
 @pytest.mark.parametrize("kind", ["as_openai", "as_ollama"])
 @pytest.mark.parametrize(
     ("fault", "line"),
-    [(Fails(401), "401"), (Fails(429), "429"), (Fails(500), "500"), (Fails(), "."), (Fails(wait=1), "no answer")],
+    [
+        (Fails(401), "401"),
+        (Fails(429), "429"),
+        (Fails(500), "500"),
+        (Fails(), "hung up"),
+        (Fails(cut=True), "hung up"),
+        (Fails(wait=1), "no answer"),
+    ],
 )
 def test_a_failing_model_costs_one_turn(bank, kyc, stand_in, monkeypatch, kind, fault, line):
     monkeypatch.setenv("KYC_MODEL_SECONDS", "0.5" if fault.wait else "30")

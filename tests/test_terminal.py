@@ -1,9 +1,11 @@
 import sys
+import time
 from pathlib import Path
 
 import pexpect
 import pytest
 
+from kyc.agent.audit import AuditLog
 from tests.stand_ins import Fails
 
 ROOT = Path(__file__).parents[1]
@@ -100,3 +102,38 @@ def test_ctrl_c_while_a_model_thinks_keeps_the_chat(bank, stand_in, monkeypatch,
     chat.send("/get_customer_and_accounts C2\r")
     chat.expect("has 1 account")
     chat.close()
+
+
+def interrupt(process, at, wait=0):
+    process.expect(at)
+    time.sleep(wait)
+    process.sendintr()
+    process.expect(["Cancelled", "Interrupted"], timeout=60)
+    assert "Traceback" not in process.before
+
+
+def test_ctrl_c_at_each_stage_of_a_first_run(own_home, monkeypatch):
+    monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
+    for stage in ("Starting Neo4j", "Inventing a bank", "Loading the graph"):
+        command = ["-m", "kyc", "generate", "--customers", "1500"]
+        generating = pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=120)
+        interrupt(generating, stage, wait=0.3 * (stage != "Inventing a bank"))
+        generating.expect(pexpect.EOF)
+        assert generating.wait() == 130 and "Traceback" not in generating.before
+
+    chat = chat_in_terminal("--allow-writes")
+    chat.send("half a question\x03")
+    for line, stage in (
+        ("/list_alerts", "Loading the graph"),
+        ("/list_alerts", "Looking for rings"),
+        ("/write_cypher CREATE (:X)", "y/N"),
+    ):
+        chat.expect("kyc>")
+        chat.send(f"{line}\r")
+        interrupt(chat, stage)
+    chat.expect("kyc>")
+    chat.send("/read_cypher RETURN COUNT { (:Customer) } AS c, COUNT { (:X) } AS x\r")
+    chat.expect("c = 1500, x = 0")
+    chat.expect("kyc>")
+    chat.sendeof()
+    assert chat.wait() == 0 and AuditLog(own_home.workspace, own_home.settings).verify().altered is None

@@ -15,7 +15,6 @@ from typing import Any, BinaryIO
 
 from pydantic_core import to_jsonable_python
 
-from kyc.errors import KycError
 from kyc.settings import Settings
 from kyc.tools.core.context import Context
 from kyc.workspace import Workspace, append_line, exclusive
@@ -138,10 +137,5 @@ def audited(context: Context, kind: str) -> Iterator[Entry]:
         yield entry
     finally:
         context.confirm = confirm
-        try:
-            seconds = round(time.perf_counter() - started, 3)
-            log.append(kind, **entry, approvals=approvals, tokens=context.tokens, seconds=seconds)
-        except OSError as error:
-            raise KycError(
-                f"The audit log can't be written ({error.strerror}). Free space in {log.path.parent}."
-            ) from error
+        seconds = round(time.perf_counter() - started, 3)
+        log.append(kind, **entry, approvals=approvals, tokens=context.tokens, seconds=seconds)

@@ -98,8 +98,8 @@ class Conversation:
         return self.turns[-1]
 
     def add(self, item: Evidence) -> None:
+        self._keep(item)  # first, so that the audit log has the call even if this file can't be written
         self._append({"evidence": item.model_dump(mode="json")})
-        self._keep(item)
 
     def end(self, answer: Answer) -> None:
         self.turns[-1].answer = answer

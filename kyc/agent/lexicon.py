@@ -17,7 +17,10 @@ _SPELLED = re.compile(
     rf"\b(?:{_WORD}|an? (?:{_SCALE}))\b(?:[ -](?:{_WORD}|{_SCALE})\b|(?<=hundred) and (?:{_WORD})\b)*", re.IGNORECASE
 )
 _NAME_LOCALES = ("en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "en_IN", "tr_TR")
-_ABROAD = "uk usa russia britain abroad american british german french spanish canadian mexican russian chinese iranian"
+_ABROAD = (
+    "uk usa uae russia britain syria libya korea vietnam abroad american british german french spanish canadian "
+    "mexican russian chinese iranian"
+)
 
 
 def with_digits(text: str) -> str:
@@ -41,14 +44,14 @@ def with_digits(text: str) -> str:
 
 
 @cache
-def _listed_words() -> frozenset[str]:
+def listed_words() -> frozenset[str]:
     return frozenset(Path(__file__).with_name("words.txt").read_text(encoding="utf-8").partition("\n")[2].split())
 
 
 @cache
 def trade_words() -> frozenset[str]:
     """Stems of function words and of the words of the trade."""
-    return frozenset(map(stem, _listed_words()))
+    return frozenset(map(stem, listed_words()))
 
 
 @cache
@@ -71,7 +74,7 @@ def _personal_names() -> frozenset[str]:
 
 def is_personal_name(word: str) -> bool:
     """Whether people are called that. Many ordinary words are: Brown, Mark, Rush."""
-    return fold(word) in _personal_names() and not {fold(word), fold(word).removesuffix("s")} & _listed_words()
+    return fold(word) in _personal_names() and not {fold(word), fold(word).removesuffix("s")} & listed_words()
 
 
 @cache

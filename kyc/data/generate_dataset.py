@@ -1,6 +1,6 @@
 """`kyc generate`: build the synthetic bank and load it in place of the last one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from decimal import Decimal
 from operator import attrgetter
@@ -8,7 +8,7 @@ from typing import Any
 
 from kyc.data.loader import Loader, TransactionRecord, loading
 from kyc.data.replace import check_replaceable, clear
-from kyc.data.synthetic.bank import MONTH_STARTS, YEAR_START, Bank, Party
+from kyc.data.synthetic.bank import MONTH_STARTS, YEAR_START, Bank, Identifier, Party
 from kyc.data.synthetic.demo_list import invent_list
 from kyc.data.synthetic.everyday import Everyday
 from kyc.data.synthetic.people import People
@@ -51,15 +51,14 @@ def generate(graph: Graph, progress: Progress, customers: int, seed: int, force:
 
 
 def load_bank(graph: Graph, progress: Progress, bank: Bank, force: bool = False) -> None:
-    nodes, links = nodes_of(bank), links_of(bank)
-    check_replaceable(graph, force, nodes | {"Transaction": ({"id": payment.id} for payment in bank.payments)})
-    node_count = sum(map(len, nodes.values())) + len(bank.payments)
+    check_replaceable(graph, force, nodes_of(bank) | {"Transaction": ({"id": p.id} for p in bank.payments)})
+    node_count, links = sum(1 for rows in nodes_of(bank).values() for _ in rows) + len(bank.payments), links_of(bank)
     with loading(graph, GENERATED, "generated"):
         update_state(graph, seed=bank.seed, customers=bank.size, unfinished=[GENERATED], edited=False)
         clear(graph, progress)
         with progress.task("Loading the graph", node_count + sum(map(len, links.values()))) as advance:
             loader = Loader(graph, GENERATED, advance)
-            for labels, rows in nodes.items():
+            for labels, rows in nodes_of(bank).items():
                 loader.nodes(labels, rows)
             for (start, kind, end), pairs in links.items():
                 loader.links(start, kind, end, sorted(pairs, key=lambda pair: pair[:2]))
@@ -92,21 +91,24 @@ def _labels(party: Party) -> str:
     return "Customer" if party.kind == "person" else "Customer:Company" if party.banks_here else "Company"
 
 
-def nodes_of(bank: Bank) -> dict[str, list[Row]]:
-    """In id order, so that the order of storage gives nothing away either."""
-    nodes: dict[str, list[Row]] = {}
+def _party(party: Party) -> Row:
+    row: Row = {name: getattr(party, name) for name in ("id", "name", "kind", "country", "industry")}
+    if party.banks_here:
+        row |= {name: getattr(party, name) for name in ("is_pep", "on_watchlist", "sanctioned")}
+        row["birth_date"] = party.birth_date and party.birth_date.isoformat()
+    return row
+
+
+def nodes_of(bank: Bank) -> dict[str, Iterable[Row]]:
+    """In id order, so that the order of storage gives nothing away either. Rows are made as they are read."""
+    parties: dict[str, list[Party]] = {}
+    identifiers: dict[str, list[Identifier]] = {}
     for party in sorted(bank.parties, key=_by_id):
-        row: Row = {name: getattr(party, name) for name in ("id", "name", "kind", "country", "industry")}
-        if party.banks_here:
-            born = party.birth_date and party.birth_date.isoformat()
-            row |= {
-                "birth_date": born,
-                "is_pep": party.is_pep,
-                "on_watchlist": party.on_watchlist,
-                "sanctioned": party.sanctioned,
-            }
-        nodes.setdefault(_labels(party), []).append(row)
-    nodes["Account"] = [
+        parties.setdefault(_labels(party), []).append(party)
+    for identifier in sorted(bank.identifiers(), key=_by_id):
+        identifiers.setdefault(IDENTIFIERS[identifier.kind].label, []).append(identifier)
+    nodes: dict[str, Iterable[Row]] = {labels: map(_party, group) for labels, group in parties.items()}
+    nodes["Account"] = (
         {
             "id": a.id,
             "currency": a.currency,
@@ -115,9 +117,8 @@ def nodes_of(bank: Bank) -> dict[str, list[Row]]:
             "opened_on": a.opened_on and str(a.opened_on),
         }
         for a in sorted(bank.accounts, key=_by_id)
-    ]
-    for identifier in sorted(bank.identifiers(), key=_by_id):
-        nodes.setdefault(IDENTIFIERS[identifier.kind].label, []).append({"id": identifier.id, **identifier.properties})
+    )
+    nodes |= {label: ({"id": i.id, **i.properties} for i in group) for label, group in identifiers.items()}
     months = [str(YEAR_START.date() + timedelta(days=first)) for first in MONTH_STARTS]
     nodes["Rate"] = [
         {"id": f"{currency} {month}", "currency": currency, "date": month, "rate": rate, "rate_exact": str(rate)}
@@ -130,9 +131,10 @@ def nodes_of(bank: Bank) -> dict[str, list[Row]]:
 
 def links_of(bank: Bank) -> Links:
     links: Links = {}
+    none: Row = {}  # one for all, to save memory
 
     def link(start: str, kind: str, end: str, start_id: str, end_id: str, **properties: Any) -> None:
-        links.setdefault((start, kind, end), []).append((start_id, end_id, properties))
+        links.setdefault((start, kind, end), []).append((start_id, end_id, properties or none))
 
     for party in bank.parties:
         for account in party.accounts:

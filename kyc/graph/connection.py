@@ -153,6 +153,10 @@ class Graph:
         uri, database = self._address.uri, self._address.database
         if not isinstance(error, exceptions.Neo4jError):
             self.close()  # the next statement looks for the server afresh, which restarts a local one
+            if isinstance(error, exceptions.IncompleteCommit):
+                return DatabaseError(
+                    f"Neo4j at {uri} was lost during a write, which may have been stored. Check first."
+                )
             if isinstance(error, exceptions.ConfigurationError):
                 return DatabaseError(f"NEO4J_URI is not valid: {first_line(error)}.")
             return DatabaseError(f"Neo4j at {uri} can't be reached. Try again; if it is your own, check NEO4J_URI.")

@@ -61,9 +61,12 @@ class Neo4jMcp:
             except Exception as error:
                 self.close()
                 if last_try:
-                    raise DatabaseError(
-                        f"Neo4j's MCP server failed: {first_line(error)}. It needs APOC; `kyc doctor` checks that."
-                    ) from error
+                    fix = (
+                        "The statement may have run: check first."
+                        if job == "write"
+                        else "`kyc doctor` checks it and APOC."
+                    )
+                    raise DatabaseError(f"Neo4j's MCP server failed: {first_line(error)}. {fix}") from error
         if failed:
             cause = first_line(text).removeprefix("failed to execute read query: ")
             raise (QueryError if "ClientError.Statement" in text else DatabaseError)(f"The query failed: {cause}.")

@@ -2,7 +2,7 @@
 
 import ipaddress
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 
@@ -12,7 +12,8 @@ class Completion(NamedTuple):
     output_tokens: int
 
 
-Complete = Callable[[str], Completion]  # one prompt in, one text out
+Messages = list[dict[str, Any]]  # each with its role and content
+Complete = Callable[[Messages], Completion]
 
 
 def host_of(address: str) -> str:

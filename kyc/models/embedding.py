@@ -1,8 +1,10 @@
 """The small sentence-embedding model with which questions are matched to tools. It runs in this process."""
 
 import hashlib
+import json
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,11 +48,28 @@ class Embedder:
         )
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ModelError(f"KYC_EMBEDDING_FOLDER has no {missing[0]}. It must hold a copy of {REPOSITORY}.")
+        self._folder = folder
+        self._kept = settings.cache / "vectors"
         self._model = _load(folder)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors, one a row."""
         return np.array(list(self._model.embed(texts, batch_size=16)), dtype=np.float32)
+
+    def embed_and_keep(self, texts: Sequence[str]) -> Vectors:
+        """For the product's own examples, which take seconds to embed. Never for users' text: the cache is shared."""
+        path = self._kept / f"{hashlib.sha256(repr((REVISION, list(texts))).encode()).hexdigest()[:16]}.npy"
+        with suppress(OSError, ValueError, EOFError):  # not there yet, or cut short
+            return np.asarray(np.load(path), dtype=np.float32)
+        vectors = self.embed(texts)
+        with suppress(OSError):
+            self._kept.mkdir(parents=True, exist_ok=True)
+            np.save(path, vectors)
+        return vectors
+
+    def words(self) -> Collection[str]:
+        """The model's vocabulary, which serves as a dictionary of English."""
+        return set(json.loads((self._folder / "tokenizer.json").read_bytes())["model"]["vocab"])
 
 
 def _is_sound(path: Path, digest: str) -> bool:

@@ -10,14 +10,14 @@ import httpx
 import ollama
 
 from kyc.errors import ModelError, first_line
-from kyc.models import Complete, Completion, is_this_machine
+from kyc.models import Complete, Completion, Messages, is_this_machine
 from kyc.settings import Settings
 from kyc.text import estimate_tokens
 
 DEFAULT_CONTEXT = 8192
 LARGE_MODEL_CONTEXT = 16_384  # room for every tool's description
 SMALL_BELOW_PARAMETERS = 7e9
-QUERY_TOKENS = 300
+QUERY_TOKENS = 250
 LOOK_SECONDS = 3
 
 
@@ -70,6 +70,8 @@ class Ollama:
             raise ModelError(
                 f"Ollama gave no answer in {seconds:g} s. Ask again, or raise KYC_MODEL_SECONDS."
             ) from error
+        except (httpx.RemoteProtocolError, httpx.ReadError) as error:
+            raise ModelError("Ollama hung up before its reply was whole. Ask again.") from error
         except (ConnectionError, httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
             raise ModelError(
                 f"Ollama doesn't answer at {self.host}. Run `ollama serve`, or set OLLAMA_HOST."
@@ -132,8 +134,8 @@ class Ollama:
         )
 
     def completer(self, name: str) -> Complete:
-        def complete(prompt: str) -> Completion:
-            reply = self.chat(self.card(name), [{"role": "user", "content": prompt}], QUERY_TOKENS)
+        def complete(messages: Messages) -> Completion:
+            reply = self.chat(self.card(name), messages, QUERY_TOKENS)
             return Completion(reply.text, reply.input_tokens, reply.output_tokens)
 
         return complete

@@ -22,6 +22,7 @@ from kyc.tools.core.ledger import Ledger
 Direction = Literal["in", "out"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 COUNTERPARTIES = 15
+_THEM = r"(?:\ufffc|(?:her|him|them|it|this|that)\b)"  # "who sent money to her" is about money in
 
 # A day is the day in the transaction's own time zone, as a statement would show it.
 MOVEMENTS = f"""
@@ -41,8 +42,8 @@ class ActivityArguments(Arguments):
     entity_id: Annotated[Id, Refers("Customer", "Account")]
     period: Annotated[
         Period,
-        Cue(r"\b(?:by|per|each) (day|week|month|quarter|year)\b"),
-        Cue(r"\b(week|month|quarter|year)ly\b"),
+        Cue(r"\b(?:by|per|each) (day|week|month|quarter|year)\b|\b(week|month|quarter)[ -]on[ -]\w+"),
+        Cue(r"\b(week|month|quarter|year)(?:ly|-wise)\b"),
         Cue(r"\bdaily\b", "day"),
     ] = "month"
     since: Annotated[date | None, Slot.SINCE] = None
@@ -53,8 +54,12 @@ class ActivityArguments(Arguments):
     channel: Annotated[str | None, Cue(r"(?<!by )\b(cash|wire|cheque|ach)s?\b"), Cue(r"\b(card)\b")] = None
     direction: Annotated[
         Direction | None,
-        Cue(r"\b(?:incoming|inbound|credits|deposits)\b", "in"),
-        Cue(r"\b(?:outgoing|outbound|debits|withdrawals)\b", "out"),
+        Cue(
+            r"\b(?:incoming|inbound|inflow|credit(?! card)|deposit|receipt)\w*|\bc[ao]me in(?:to)?\b(?! and out)", "in"
+        ),
+        Cue(rf"\breceiv\w*\b(?!(?: \w+){{0,3}} from {_THEM})|\bpa(?:y|id) in(?:to\b|(?= during| since|\W*$))", "in"),
+        Cue(r"\b(?:outgoing|outbound|outflow|debit(?! card)|withdr[ae]w|spen[dt])\w*|\bleaving\b", "out"),
+        Cue(rf"\bsen[dt]\b(?!(?:(?: \w+){{0,3}} to)? {_THEM})|\b(?:pa(?:y|id)|went) out\b", "out"),
     ] = None
     tx_limit: Annotated[int, Slot.COUNT] = Field(10, ge=0, le=MAX_LIMIT, description="How many of the largest to list")
 

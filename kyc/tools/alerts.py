@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from kyc.graph.lists import loaded_lists
 from kyc.schemas import Block, Party, Result, Subject, Table
@@ -12,7 +12,7 @@ from kyc.tools.casework.cases import cases
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Limit
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
-from kyc.tools.detect import Kinds
+from kyc.tools.detect import Kinds, Refresh
 from kyc.tools.patterns.finding import Finding, stable_id
 from kyc.tools.patterns.sweep import sweep_graph
 from kyc.tools.screening.hits import Hit, Screener
@@ -27,7 +27,7 @@ FLAG_POINTS = {"sanctioned": 40, "watchlisted": 20, "PEP": 10}
 class AlertArguments(Arguments):
     limit: Annotated[Limit, Cue(r"\b(?:all|every)\b", MAX_LIMIT)] = 20
     kinds: Kinds = []
-    refresh: bool = Field(False, description="Sweep again, after the graph was edited from outside")
+    refresh: Refresh = False
 
 
 class Alert(BaseModel):

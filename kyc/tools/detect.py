@@ -19,23 +19,47 @@ from kyc.tools.patterns.sweep import PRECEDENCE, Findings, sweep_entity, sweep_g
 LISTED_PAYMENTS = 100  # of one finding; its ids and totals are always whole
 DRAWN_PAYMENTS = 12
 
+_MANY = r"\b(?:many|lots of|loads of|multiple) (?:different |new |unrelated )?"
+Refresh = Annotated[
+    bool,
+    Cue(r"\brefresh\w*|\brebuild|\brecompute|\bfrom scratch|\bfresh\b|(?:\bdon't )?\w+ (?:the )?cached?\b", True),
+    Field(description="Sweep again, after the graph was edited from outside"),
+]
 Kinds = Annotated[
     Many[Kind],
-    Cue(r"\bgather[\w ]{0,6}[ _/-]?scatter\w*", "gather_scatter"),
-    Cue(r"\bscatter[\w ]{0,6}[ _/-]?gather\w*", "scatter_gather"),
-    Cue(r"\bfan(?:ning)?[ _-]?ins?\b|\bfunnel\w*|\bmany (?:different )?(?:senders|sources)", "fan_in"),
-    Cue(r"\bfan(?:ning)?[ _-]?outs?\b|\bmany (?:different )?(?:receivers|recipients)", "fan_out"),
+    Cue(r"\bgather[\w ]{0,6}[ _/-]?scatter\w*|\b(?:pool|collect)\w*.*\b(?:redistribut|dispers)\w+", "gather_scatter"),
     Cue(
-        r"\bstructur(?:ing|ed)|\bsmurf\w*|\b(?:just )?(?:under|below) (?:the )?(?:\w+ )?(?:threshold|limit|line)",
+        r"\bscatter[\w ]{0,6}[ _/-]?gather\w*|\bsplit.*\b(?:intermediar|middlem|recombin|re-?converg)\w+",
+        "scatter_gather",
+    ),
+    Cue(rf"\bfan(?:ning)?[ _-]?ins?\b|\bfunnel\w*|\bmany[ -]to[ -]one|{_MANY}(?:senders|sources|payers)", "fan_in"),
+    Cue(
+        r"\b(?:many|lots of) (?:\w+ ){1,2}(?:are )?(?:send|pay)\w* (?:\w+ )?(?:in)?to (?:one|the same|a single)",
+        "fan_in",
+    ),
+    Cue(
+        rf"\bfan(?:ning)?[ _-]?outs?\b|\bone[ -]to[ -]many|\bspray\w*"
+        rf"|{_MANY}(?:receivers|recipients|beneficiaries|payees)",
+        "fan_out",
+    ),
+    Cue(r"\bstructur(?:ing|ed)|\bsmurf\w*|\b(?:splitting|breaking up) (?:\w+ )?(?:cash|deposits)", "structuring"),
+    Cue(
+        r"\b(?:just |sub-)?(?:under|below|dodge|avoid|evade|duck) (?:the )?(?:\w+ ){0,2}(?:threshold|limit|line|ctr"
+        r"|reporting)\b"
+        r"|\bjust (?:under|below) \$?(?:10,?000|10k)",
         "structuring",
     ),
-    Cue(r"\bjust (?:under|below) \$?(?:10,?000|10k)", "structuring"),
     Cue(
-        r"\bpass(?:ed|ing|es)?[ _-]?(?:straight )?thr\w+|\bflow[ -]through|\brapid movement|\bin and (?:straight )?out",
+        r"\bpass(?:ed|ing|es)?[ _-]?(?:straight )?thr\w+|\bflow[ -]through|\brapid (?:movement|in)|\bconduit\w*",
         "pass_through",
     ),
-    Cue(r"\bdorman\w+(?:[ _]reactivation)?|\breactivat\w+|\binactive|\bwoke\w*", "dormant_reactivation"),
-    Cue(r"\b(?:shared|synthetic|fake)[ _]identit\w+", "shared_identity"),
+    Cue(r"\bin and (?:\w+ ){0,3}out\b|\bstraight (?:back )?out\b", "pass_through"),
+    Cue(
+        r"\b(?:after \w+ )?dorman\w+(?:[ _]reactivation)?|\breactivat\w+|\binactive|\bw[oa]k(?:e|ing)\w*|\bsleep\w+"
+        r"|\bback to life",
+        "dormant_reactivation",
+    ),
+    Cue(r"\b(?:shared|synthetic|fake)[ _-](?:identit\w+|ids?\b)", "shared_identity"),
     Cue(r"\brings?\b", "ring"),
     Field(description="All nine if left out"),
 ]
@@ -46,8 +70,10 @@ class PatternArguments(Arguments):
     entity_id: Annotated[Id | None, Refers("Customer", "Account")] = Field(
         None, description="The whole graph if left out"
     )
-    limit: Annotated[Limit, Cue(r"\b(?:all|every)\b", MAX_LIMIT)] = 100
-    refresh: bool = Field(False, description="Sweep again, after the graph was edited from outside")
+    limit: Annotated[
+        Limit, Cue(r"\b(?:all|every)\b(?! (?:9|the)? ?(?:typolog|pattern|detector|check|pay))", MAX_LIMIT)
+    ] = 100
+    refresh: Refresh = False
 
 
 class Report(Finding):

@@ -26,14 +26,14 @@ RETURN collect(elementId(n)) AS keys
 class HubArguments(Arguments):
     label: Annotated[
         Label | None,
-        Cue(r"\bips?\b(?: address(?:es)?)?", "IP_Address"),
+        Cue(r"\bips?\b(?: address(?:es)?)?|\binternet address(?:es)?", "IP_Address"),
         Cue(r"\baddress(?:es)?", "Address"),
         Cue(r"\baccounts?", "Account"),
         Cue(r"\bdevices?", "Device"),
         Cue(r"\bcards?", "Payment_Method"),
         Cue(r"\bphones?", "Phone"),
         Cue(r"\bcompan(?:y|ies)|\bemployers?", "Company"),
-        Cue(r"(?<!most )(?<!many )\b(?:customers|clients|people)", "Customer"),
+        Cue(r"(?<!most )(?<!many )(?<!of )\b(?:customers|clients|people)", "Customer"),
     ] = None
     limit: Limit = 10
 

@@ -81,7 +81,10 @@ class MemoryArguments(Arguments):
     transaction_ids: Annotated[Many[Id], Refers("Transaction")] = []
     entity_ids: Annotated[Many[Id], Refers(*ENTITY_LABELS)] = Field([], description="Any others, such as an address")
     link_all_activity: Annotated[
-        bool, Cue(r"\b(?:all|every|each|their|his|her|its)\b[^.?!]{0,30}?\b(?:accounts?|transactions?|activity)", True)
+        bool,
+        Cue(
+            r"\b(?:all|every|each)\b[^.?!]{0,30}?\b(?:accounts?|transactions?|activity)|accounts and transactions", True
+        ),
     ] = Field(False, description="Also link every account and transaction of these customers")
     valid_from: Moment | None = Field(None, description="Since when it held in the world")
 

@@ -38,7 +38,7 @@ RETURN COUNT {{ MATCH (n)-[:{types}]-(m) RETURN DISTINCT m }} AS total, COLLECT 
 class NeighborArguments(Arguments):
     entity_id: Annotated[Id, Refers(*ENTITY_LABELS)]
     limit: Limit = 25
-    offset: Annotated[int, Cue(r"(?:offset|skip(?:ping)?(?: the first)?) (\d+)")] = Field(0, ge=0, le=10**9)
+    offset: Annotated[int, Cue(r"(?:offset|skip(?:ping)?(?: the)?(?: first)?) (\d+)")] = Field(0, ge=0, le=10**9)
 
 
 class Neighbor(Node):

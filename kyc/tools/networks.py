@@ -21,7 +21,9 @@ WEAK_WEIGHT = 0.5  # an address or an IP, against 1 for any other tie
 
 class NetworkArguments(Arguments):
     limit: Limit = 10
-    min_size: Annotated[int, Cue(r"(?:at least|minimum of) (\d+)"), Cue(r"(\d+) or more")] = Field(2, ge=2)
+    min_size: Annotated[
+        int, Cue(r"(?:at least|min(?:imum)?(?: size)?(?: of)?) (\d+)|(\d+)(?: \w+)?(?: or more| minimum|\+)")
+    ] = Field(2, ge=2)
     customer_id: Annotated[Id | None, Refers("Customer")] = None
 
 

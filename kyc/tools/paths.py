@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from kyc.graph.vocabulary import ENTITY_LABELS
 from kyc.schemas import Block, Result, Subject, Tree
 from kyc.text import count, listing
-from kyc.tools.core.arguments import Arguments, Cue, Id, Limit, Refers
+from kyc.tools.core.arguments import STEPS, Arguments, Cue, Id, Limit, Refers, at_most
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import entity
@@ -21,11 +21,13 @@ MAX_STEPS = 30_000  # relationships read in one round
 class PathArguments(Arguments):
     from_id: Annotated[Id, Refers(*ENTITY_LABELS)]
     to_id: Annotated[Id, Refers(*ENTITY_LABELS)]
-    max_hops: Annotated[int, Cue(r"(?:within |at most |up to |in )?(\d+) (?:hop|step|link)s?")] = Field(
+    max_hops: Annotated[int, at_most(STEPS)] = Field(
         8, ge=1, le=20, description="A payment between two customers is 4 links"
     )
-    through_hubs: Annotated[bool, Cue(r"(?:through|via|including) hubs", True)] = False
-    limit: Limit = 3
+    through_hubs: Annotated[
+        bool, Cue(r"(?:through|via|includ\w+|allow\w*|with) (?:the |big )?hubs?\b|hubs (?:allowed|included|too)", True)
+    ] = False
+    limit: Annotated[Limit, Cue(r"\b(?:single|one)(?= (?:\w+ )?(?:path|route))", 1)] = 3
 
 
 class Path(BaseModel):

@@ -8,7 +8,7 @@ from kyc.graph.connection import Graph
 from kyc.schemas import Block, Party, Payment, Result, Subject, Tree
 from kyc.text import count, listing
 from kyc.thresholds import RingRule
-from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Limit, Refers
+from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Limit, Refers, at_most
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import ACCOUNTS, owners_of, parties
@@ -26,19 +26,13 @@ class RingArguments(Arguments):
     customer_in_watchlist: Annotated[bool, Cue(r"watch[ -]?list\w*", True)] = Field(
         False, description="True keeps rings with a watchlisted owner"
     )
-    customer_is_pep: Annotated[bool, Cue(r"\bpeps?\b|politically[ -]exposed", True)] = Field(
+    customer_is_pep: Annotated[bool, Cue(r"\bpeps?\b|politically[ -]exposed|\bpoliticians?", True)] = Field(
         False, description="True keeps rings with a politically exposed owner"
     )
     customer_id: Annotated[Id | None, Refers("Customer")] = None
-    max_hops: Annotated[
-        int | None,
-        Cue(
-            r"(?:at most|up to|max(?:imum)?(?: of)?|no more than|within) (\d+) (?:hop|step|transfer|leg|transaction)s?"
-        ),
-        Cue(r"(\d+) (?:hop|step|transfer|leg)s? (?:or (?:fewer|less)|max\w*|at most)"),
-    ] = Field(None, ge=2, le=30)
+    max_hops: Annotated[int | None, at_most("hop|step|leg|transfer|transaction|payment")] = Field(None, ge=2, le=30)
     window_days: Annotated[
-        float | None, Cue(r"(?:within|inside|in under) (\d+) days?"), Cue(r"(\d+)[ -]days? window")
+        float | None, Cue(r"(?:within|inside|in under|in|window (?:to|of)) (\d+) days?|(\d+)[ -]?d(?:ays?)? window")
     ] = Field(None, gt=0, le=3660)
 
 

@@ -20,16 +20,16 @@ Kind = Annotated[
     EntryKind | None,
     Cue(r"\b(?:vessel|ship|tanker)s?\b", "vessel"),
     Cue(r"\b(?:company|companies|firm|organi[sz]ation)\b", "company"),
-    Cue(r"\b(?:person|individual)\b", "person"),
+    Cue(r"(?<!designated )(?<!listed )(?<!same )(?<!sanctioned )\b(?:person|individual)\b", "person"),
 ]
 
 
 class ScreenArguments(Arguments):
     name: Name = Field(description="A name, or the id of a customer, whose own details are then used")
     kind: Kind = None
-    birth_date: Annotated[str | None, Cue(r"\b(?:born|dob|b\.)(?: on| in)?:? (\d{4}(?:-\d\d){0,2})\b")] = None
-    country: str | None = Field(None, max_length=100)
-    identifiers: Many[str] = Field([], description="Passport or registration numbers")
+    birth_date: Annotated[str | None, Slot.BIRTH_DATE] = None
+    country: Annotated[str | None, Slot.COUNTRY] = Field(None, max_length=100)
+    identifiers: Annotated[Many[str], Slot.IDENTIFIERS] = Field([], description="Passport or registration numbers")
     limit: Limit = 100
 
     @field_validator("birth_date")

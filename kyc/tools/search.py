@@ -7,7 +7,7 @@ from pydantic import Field
 from kyc.graph.vocabulary import ENTITY_LABELS
 from kyc.schemas import Block, Result, Subject, Table
 from kyc.text import count, listing
-from kyc.tools.core.arguments import Arguments, Limit, Slot
+from kyc.tools.core.arguments import Arguments, Cue, Limit, Slot
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import by_id, ids_starting_with
@@ -17,7 +17,12 @@ from kyc.tools.core.navigation import Label
 
 class SearchArguments(Arguments):
     query: Annotated[str, Slot.SEARCH] = Field(max_length=500, pattern=r"\S", description="A name, id or address")
-    label: Label | None = None
+    label: Annotated[
+        Label | None,
+        Cue(r"\bsearch (?:the |in )?address(?:es| records)|\baddresses only|\bonly addresses", "Address"),
+        Cue(r"\bsearch (?:the |in )?customers|\bcustomers only|\bonly customers", "Customer"),
+        Cue(r"\bsearch (?:the |in )?companies|\bcompanies only|\bonly companies", "Company"),
+    ] = None
     limit: Limit = 10
 
 

@@ -50,12 +50,14 @@ class SharedArguments(Arguments):
         Many[Kind],
         Cue(r"\bips?\b(?: address(?:es)?)?", "ip"),
         Cue(r"\be-?mails?(?: address(?:es)?)?", "email"),
-        Cue(r"\baddress(?:es)?|\bliv(?:es?|ing)\b|\bhousehold|\b(?:room|house|flat)mates?", "address"),
-        Cue(r"\bdevices?|\blaptops?", "device"),
+        Cue(
+            r"\baddress(?:es)?|\bliv(?:es?|ing)\b|\bhousehold|\b(?:room|house|flat)mates?|\bresid\w+|\broof", "address"
+        ),
+        Cue(r"\bdevices?|\blaptops?|\bcomputers?|\bhandsets?", "device"),
         Cue(r"\bcards?|payment methods?", "card"),
-        Cue(r"\b(?:tele)?phones?(?: numbers?)?", "phone"),
-        Cue(r"\bdocuments?|\bpassports?", "document"),
-        Cue(r"\bemployers?|\bco-?workers?|\bcolleagues?", "employer"),
+        Cue(r"\b(?:(?:tele)?phones?|tel\b|cell\b)(?: numbers?| no\b)?", "phone"),
+        Cue(r"\bdoc(?:ument)?s?\b|\bpassports?", "document"),
+        Cue(r"\bemployers?|\bco-?workers?|\bcolleagues?|\bworks? (?:at|for|with)|\bworkplace", "employer"),
     ] = Field([], description="All kinds if left out")
 
 

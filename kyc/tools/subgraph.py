@@ -7,7 +7,7 @@ from pydantic import Field
 from kyc.graph.vocabulary import ENTITY_LABELS
 from kyc.schemas import Block, Result, Subject, Tree
 from kyc.text import count, listing
-from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Many, Refers
+from kyc.tools.core.arguments import MAX_LIMIT, STEPS, Arguments, Cue, Id, Many, Refers, at_most
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import entity
@@ -18,11 +18,9 @@ Reason = Literal["max_nodes", "max_edges", "hubs"]
 
 class SubgraphArguments(Arguments):
     entity_ids: Annotated[Many[Id], Refers(*ENTITY_LABELS)] = Field(min_length=1, max_length=200)
-    depth: Annotated[int, Cue(r"depth (?:of )?(\d+)"), Cue(r"(\d+)[ -](?:hop|step|level|degree)s?")] = Field(
-        2, ge=0, le=10
-    )
-    max_nodes: Annotated[int, Cue(r"(?:at most |up to |max )?(\d+) nodes")] = Field(100, ge=1, le=MAX_LIMIT)
-    max_edges: Annotated[int, Cue(r"(?:at most |up to |max )?(\d+) edges")] = Field(200, ge=0, le=MAX_LIMIT)
+    depth: Annotated[int, Cue(r"(?:depth|radius) (?:of |to )?(\d+)"), at_most(STEPS)] = Field(2, ge=0, le=10)
+    max_nodes: Annotated[int, at_most("node")] = Field(100, ge=1, le=MAX_LIMIT)
+    max_edges: Annotated[int, at_most("edge")] = Field(200, ge=0, le=MAX_LIMIT)
 
 
 class Subgraph(Result):

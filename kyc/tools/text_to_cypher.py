@@ -1,24 +1,33 @@
 """A question that no other tool fits: a model writes the Cypher, and code checks it before it runs."""
 
 import re
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
 
 from kyc.errors import ModelError, Refused
 from kyc.graph import guard
-from kyc.models import Complete
+from kyc.graph.vocabulary import ENTITY_LABELS
+from kyc.models import Complete, Messages
 from kyc.prompts import render
 from kyc.text import stems
 from kyc.tools.core.arguments import Arguments, Slot
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
-from kyc.tools.core.schema_check import schema_problems
+from kyc.tools.core.schema_check import equalities, schema_problems
 from kyc.tools.cypher import Rows, run_checked
 from kyc.tools.schema import Schema, get_schema
 
 REPAIRS = 2
-EXAMPLES = 3
+EXAMPLES = 6
+FEW_VALUES = 10  # a property with no more than these is a vocabulary, which the model is shown
+VOCABULARIES = ("kind", "channel", "currency", "country", "industry", "network")  # never one that names a person
+
+SAMPLE = "MATCH (n:{label}) WITH n LIMIT 20000 RETURN collect(DISTINCT n.{name}) AS seen"
+HAS_VALUE = "MATCH (n:{label}) WHERE n.`{name}` = $value RETURN 1 LIMIT 1"
+
+Values = dict[tuple[str, str], list[str]]  # by label and property, as Cypher strings
 
 
 class QuestionArguments(Arguments):
@@ -48,17 +57,11 @@ def generate_cypher(context: Context, arguments: QuestionArguments) -> Generated
     """Answer a data question that no other tool fits, such as a count or a ranking, by writing and running Cypher."""
     name, complete, warnings = _cypher_writer(context)
     schema = get_schema.function(context, Arguments())
-    examples, query, problem = _similar_examples(arguments.question, schema), "", ""
+    values, asked = _vocabularies(context, schema), arguments.question
+    # The text-to-Cypher model was trained on one message. A chat model does best if examples are its own earlier turns.
+    examples = [] if name == context.settings.cypher_model else _similar_examples(context, asked, schema)
     for attempt in range(1, REPAIRS + 2):
-        prompt = render(
-            "text_to_cypher",
-            schema=schema,
-            examples=examples,
-            question=arguments.question,
-            query=query,
-            problem=problem,
-        )
-        reply = complete(prompt)
+        reply = complete(prompt(schema, values, examples, asked))
         context.tokens.update(input=reply.input_tokens, output=reply.output_tokens)
         query = extract_query(reply.text)
         try:
@@ -66,12 +69,22 @@ def generate_cypher(context: Context, arguments: QuestionArguments) -> Generated
             if not (problem := " ".join(_problems(statement.text, schema))):
                 rows = run_checked(context, statement)
                 rows.coverage += f" {name} wrote the query: check that it asks what you meant."
+                warnings += _absent_values(context, statement.text)
                 return GeneratedRows(**dict(rows) | {"warnings": warnings}, model=name, attempts=attempt)
         except Refused as error:
-            problem = str(error)
+            problem = re.sub(r": expected .*", ".", str(error))  # Neo4j goes on to list every keyword
+        asked = render("cypher_repair", question=arguments.question, query=query, problem=problem)
     raise Refused(
         " ".join([f"{name} wrote no valid query in {REPAIRS + 1} tries, so nothing was searched.", problem, *warnings])
     )
+
+
+def prompt(schema: Schema, values: Values, examples: list[list[str]], question: str) -> Messages:
+    opening = render("text_to_cypher", schema=schema, values=values, question=None if examples else question)
+    if not examples:
+        return [{"role": "user", "content": opening}]
+    turns = [turn for example in examples for turn in zip(("user", "assistant"), example, strict=True)]
+    return [{"role": role, "content": text} for role, text in (("system", opening), *turns, ("user", question))]
 
 
 def _cypher_writer(context: Context) -> tuple[str, Complete, list[str]]:
@@ -86,12 +99,35 @@ def _cypher_writer(context: Context) -> tuple[str, Complete, list[str]]:
     raise ModelError(f"There is no language model to write the query, so nothing was searched. {pull}")
 
 
-def _similar_examples(question: str, schema: Schema) -> list[list[str]]:
-    """Of the examples that fit this graph, those with most words in common with the question, the nearest last."""
-    words = {word for word in stems(question) if len(word) > 2}
+def _similar_examples(context: Context, question: str, schema: Schema) -> list[list[str]]:
+    """Of the examples that fit this graph, the nearest to the question by words and meaning, the nearest last."""
     examples = [line.split(" | ") for line in render("cypher_examples").splitlines()]
-    fitting = [example for example in examples if not _problems(example[1], schema)]
-    return sorted(fitting, key=lambda example: len(words & set(stems(" ".join(example)))))[-EXAMPLES:]
+    fitting, words = [example for example in examples if not _problems(example[1], schema)], set(stems(question))
+    nearness = [len(words & set(stems(" ".join(example)))) / (len(words) + 1) for example in fitting]
+    with suppress(ModelError):
+        vectors = context.embedder(download=False).embed([question, *(asked for asked, _ in fitting)])
+        nearness = list(vectors[1:] @ vectors[0] + nearness)
+    return [example for _, example in sorted(zip(nearness, fitting, strict=True))[-EXAMPLES:]]
+
+
+def _vocabularies(context: Context, schema: Schema) -> Values:
+    values = {}
+    for node in schema.nodes:
+        for name in node.properties.keys() & VOCABULARIES if node.label in ENTITY_LABELS else ():
+            with context.graph.recording():
+                seen = context.graph.read(SAMPLE.format(label=node.label, name=name))[0]["seen"]
+            quoted = sorted(f"'{value}'" for value in seen if re.fullmatch(r"[\w -]{1,30}", str(value)))
+            values[node.label, name] = quoted if 0 < len(quoted) <= FEW_VALUES else [*quoted[:3], "STRING"]
+    return values
+
+
+def _absent_values(context: Context, query: str) -> list[str]:
+    """A wrong guess at a value runs without error and finds nothing, which would read as "clear"."""
+    return [
+        f"No {label} has the {name} {value!r}, so that part matched nothing."
+        for label, name, value in equalities(query)
+        if label in ENTITY_LABELS and not context.graph.read(HAS_VALUE.format(label=label, name=name), value=value)
+    ]
 
 
 def extract_query(reply: str) -> str:
@@ -101,7 +137,7 @@ def extract_query(reply: str) -> str:
 
 
 def _problems(query: str, schema: Schema) -> list[str]:
-    properties = {node.label: set(node.properties) for node in schema.nodes}
+    properties = {node.label: node.properties for node in schema.nodes}
     for relationship in schema.relationships:
-        properties.setdefault(relationship.type, set()).update(relationship.properties)
+        properties.setdefault(relationship.type, {}).update(relationship.properties)
     return schema_problems(query, properties, {(r.start, r.type, r.end) for r in schema.relationships})

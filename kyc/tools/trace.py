@@ -14,7 +14,7 @@ from kyc.money import money
 from kyc.schemas import Amount, Block, Money, Party, Payment, Result, Subject, Table, Tree, by_currency
 from kyc.text import listing
 from kyc.tools.core.allocation import Method, Statement
-from kyc.tools.core.arguments import Arguments, Cue, Id, Refers, Slot
+from kyc.tools.core.arguments import STEPS, Arguments, Cue, Id, Refers, Slot, at_most
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import owners_of
@@ -31,19 +31,21 @@ class TraceArguments(Arguments):
     direction: Annotated[
         Literal["forward", "backward"],
         Cue(
-            r"\bback(?:wards?)?\b(?! to)|\b(?:come|came|comes|get|got)\b.*\bfrom\b|\bsource\b|"
-            r"\borigin(?:at\w+| of)|\bupstream|\bfunded",
+            r"(?<!go )\bback(?:wards?)?\b|\b(?:comes?|came|coming|get|got)\b.*\bfrom\b|\bfrom where\b|\bsource\b|"
+            r"\borigin(?:at\w+|s)?\b|\bupstream|\bfunded|\bprovenance|\bpaid for\b|\bfed\b",
             "backward",
         ),
+        Cue(r"\bforwards?\b(?= instead|\W*$)", "forward"),
     ] = "forward"
     method: Annotated[
         Method,
         Cue(r"\b(fifo|lifo)\b"),
-        Cue(r"\blast[ -]in\b", "lifo"),
+        Cue(r"\blast[ -]in\b(?:,?[ -]first[ -]out)?|\b(?:newest|latest) (?:\w+ )?first", "lifo"),
+        Cue(r"\bfirst[ -]in,?[ -]first[ -]out|\boldest (?:\w+ )?first", "fifo"),
         Cue(r"pro[ _-]?rata|proportional\w*", "pro_rata"),
     ] = "fifo"
-    max_hops: Annotated[int, Cue(r"(?:up to |at most |for )?(\d+) (?:hop|step|level)s?")] = Field(6, ge=1, le=30)
-    max_branches: int = Field(60, ge=1, le=2000)
+    max_hops: Annotated[int, at_most(STEPS)] = Field(6, ge=1, le=30)
+    max_branches: Annotated[int, at_most("branch(?:es)?")] = Field(60, ge=1, le=2000)
     since: Annotated[date | None, Slot.SINCE] = Field(None, description="With account_id: which payments to start from")
     until: Annotated[date | None, Slot.UNTIL] = None
 

@@ -52,14 +52,14 @@ def openai_model(name: str, settings: Settings, client: openai.AsyncOpenAI) -> M
 
 
 def completer(name: str, settings: Settings) -> Complete:
-    def complete(prompt: str) -> Completion:
+    def complete(messages: Any) -> Completion:
         http = openai.DefaultHttpxClient(trust_env=_trusts_proxy(settings))
         with translated(settings), openai.OpenAI(**_options(settings), http_client=http) as client:
             if not settings.openai_base_url:
-                response = client.responses.create(model=name, input=prompt, store=False)
+                response = client.responses.create(model=name, input=messages, store=False)
                 used = (response.usage.input_tokens, response.usage.output_tokens) if response.usage else (0, 0)
                 return Completion(response.output_text, *used)
-            reply = client.chat.completions.create(model=name, messages=[{"role": "user", "content": prompt}])
+            reply = client.chat.completions.create(model=name, messages=messages)
             used = (reply.usage.prompt_tokens, reply.usage.completion_tokens) if reply.usage else (0, 0)
             return Completion(reply.choices[0].message.content or "", *used)
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, get_origin
 
 from kyc.agent.conversation import Turn
-from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, trade_words
-from kyc.agent.reading.question import Question
+from kyc.agent.lexicon import countries, is_ordinary, is_personal_name
+from kyc.agent.reading.names import proper_names, quoted
+from kyc.agent.reading.question import MENTION, Question
 from kyc.agent.reading.references import find_reference, latest
 from kyc.graph.connection import Graph
 from kyc.schemas import Subject
@@ -17,9 +18,6 @@ from kyc.tools.core.definition import AnyTool
 from kyc.tools.core.entities import NAMED_LABELS, accounts_of
 
 MAX_CALLS = 20  # for "each of them", with a tool that takes one at a time
-
-_PROPER_NAME = r"\b[^\W\da-z][\w'&-]*(?: (?:(?:al|el|bin|ibn|van|von|der|de|of|&)[ -])*[^\Wa-z][\w'&-]*)*"
-_LEADING_VERB = r"^(?:Is|Are|Was|Has|Does|Screen|Check|Compare|Would|Could|Run) "
 
 
 @dataclass
@@ -38,7 +36,7 @@ class EntityFiller:
         self._turns = turns
         self._graph = graph
         self._fields = tool.arguments.model_fields
-        self._rest = question.wording.lower()  # what has been applied is blanked out
+        self.rest = question.wording.lower()  # what has been applied is blanked out
         self._mentions = list(dict.fromkeys(question.mentions))
         self._arguments: dict[str, Any] = {}
         self._variants: list[dict[str, Any]] = [{}]  # one call for each
@@ -46,12 +44,12 @@ class EntityFiller:
         self._slots = {slot: name for name in self._fields for slot in marks(tool.arguments, name, Slot)}
 
     def _blank(self, start: int, end: int) -> None:
-        self._rest = self._rest[:start] + " " * (end - start) + self._rest[end:]
+        self.rest = self.rest[:start] + " " * (end - start) + self.rest[end:]
 
     def _is_list(self, name: str) -> bool:
         return get_origin(self._fields[name].annotation) is list
 
-    def _fill_entities(self) -> None:
+    def _fill_entities(self, named_only: bool = False) -> None:
         wanted = {name: refers.labels for name in self._fields for refers in marks(self._tool.arguments, name, Refers)}
         required = [name for name in wanted if self._fields[name].is_required()]
         for name, labels in wanted.items():
@@ -61,8 +59,17 @@ class EntityFiller:
             if fitting := fitting[:1] if len(required) > 1 else fitting:
                 self._mentions = [mention for mention in self._mentions if mention not in fitting]
                 self._set(name, [mention.text for mention in fitting])
+        if named_only and self._arguments:
+            return None
         if len(required) > 1 and not self._arguments and len(pair := latest(self._turns, wanted[required[0]])) == 2:
             self._arguments = {name: subject.id for name, subject in zip(required, pair, strict=True)}
+        elif len(required) > 1 and not self._arguments:
+            self._filling.missing = "Which two do you mean? Give their ids or names."
+            return None
+        if len(required) > 1 and len(self._arguments) == 1:  # "How is she linked to X?" starts from her
+            pointer = find_reference(self.rest, self._turns, wanted[required[0]], needed=False)
+            if pointer and pointer.span[0] < self.rest.find(MENTION):
+                self._arguments[required[1]] = self._arguments.pop(required[0])
         if self._tool.arguments.needs_one_entity:
             return self._fill_one_of(wanted)
         for name, labels in wanted.items():
@@ -77,11 +84,13 @@ class EntityFiller:
         fields = [name for name, info in self._fields.items() if Slot.NAME in info.metadata]
         if not fields:
             return
-        for pattern in (r"""["“]([^"”]+)["”]""", _PROPER_NAME):
-            typed = [t for t in re.findall(pattern, self._question.text) if not set(stems(t)) <= trade_words()]
-            if typed := [t for t in (re.sub(_LEADING_VERB, "", t) for t in typed) if fold(t) not in countries()]:
-                break
-        named = [mention.typed or mention.text for mention in self._mentions]
+        typed = quoted(self._question.text) or proper_names(self._question.text)
+        if name := self._slots.get(Slot.IDENTIFIERS):
+            numbers = [m for m in self._mentions if m.kind == "id" and (len(self._mentions) > 1 or typed != [m.text])]
+            self._arguments |= {name: [mention.text for mention in numbers]} if numbers and typed else {}
+            self._mentions = [mention for mention in self._mentions if not (typed and mention in numbers)]
+            typed = [text for text in typed if text not in self._arguments.get(name, ())]
+        named = [mention.typed or mention.text for mention in self._mentions if fold(mention.text) not in countries()]
         names = typed if len(typed) >= len(named) else named
         if len(fields) == 1:  # a customer's own birth date and country qualify their hits
             known = {m.typed or m.text: m.text for m in self._mentions if m.known}
@@ -89,7 +98,7 @@ class EntityFiller:
             names = names or [subject.id for subject in self._from_conversation(NAMED_LABELS, True, is_list=False)]
         self._mentions = []
         for word in (word for name in typed for word in name.lower().split()):
-            self._rest = self._rest.replace(word, " " * len(word), 1)
+            self.rest = self.rest.replace(word, " " * len(word), 1)
         if len(fields) == 1 and names:
             self._set(fields[0], names)
         elif len(names) == len(fields):
@@ -116,7 +125,7 @@ class EntityFiller:
         noun = listing((label.lower() for label in labels[:3] if label != "Company"), last="or")
         is_note = Slot.NOTE in self._slots
         subjects: list[Subject] = []
-        if reference := find_reference(self._rest, self._turns, labels, required or is_note):
+        if reference := find_reference(self.rest, self._turns, labels, required or is_note):
             self._blank(*reference.span)
             subjects = reference.subjects
         elif required and (strange := self._strange_words()):

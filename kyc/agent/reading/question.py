@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from kyc.agent.lexicon import countries, is_ordinary, is_personal_name, with_digits
+from kyc.agent.reading.spelling import Speller
 from kyc.graph.connection import Graph
 from kyc.schemas import Subject
 from kyc.text import fold, name_key
-from kyc.tools.core.entities import by_id, by_name
+from kyc.tools.core.entities import COMPANY, by_id, by_name
 
 LONGEST_NAME = 7  # words
 MENTION = "\ufffc"  # stands in for each named entity
@@ -22,13 +23,15 @@ _CYPHER = re.compile(
     re.DOTALL,
 )
 _STORING = re.compile(
-    r"(?:^|[.;:,!?]\s*|\b(?:and|then|please|pls|now|also|you|to|let's|lets|just)\s+)"
-    r"(?:remember(?! (?:what|when|who|anything|about|if|whether)\b)(?= that\b| this\b|:|[^.?]*(?:\.|$))|memori[sz]e|jot"
+    r"(?:^|[.;:,!?-]\s*|\b(?:and|then|please|pls|now|also|(?<!what )you|to|let's|lets|just|must)\s+)"
+    r"(?:remember(?! (?:what|when|who|anything|about|regarding|if|whether)\b)(?= that\b| this\b|:|[^.?]*(?:\.|$))"
+    r"|memori[sz]e|jot(?: down)?|annotate|keep in mind|keep (?:it|that|this) on"
     r"|(?:save|store|persist)(?=\W*$|:"
-    r"| (?:th\w+|it|an?|as|our|my|all|everything|what|summary|notes?|memory|findings|to)\b)"
-    r"|note(?=:| that| down| on| for| to| this)|(?:record|log)(?=:| that| this| these| a | an | the| it| our)"
-    r"|(?:make|add|create|write|leave|put|take|keep|attach|file|commit)\b"
-    r"[^.?!]{0,60}?\b(?:notes?|memory|memo|on file)\b)",
+    r"| (?:th\w+|it|an?|as|our|my|all|everything|what|summary|notes?|memory|findings|to|against|on|for)\b)"
+    r"|(?:note|memo)(?=:| -| that| down| on| for| to| this| against| re\b)"
+    r"|(?:record|log)(?=:| that| this| these| a | an | the| it| our| against| on)"
+    r"|(?:make|add|create|write|leave|put|take|keep|attach|file|commit|stick|pin)\b"
+    r"[^.?!]{0,60}?\b(?:(?<!the )(?<!that )(?<!my )(?:notes?|memory|memo|comment|remark|reminder)|on (?:\w+ )?file)\b)",
     re.IGNORECASE,
 )
 _NOT_STORING = re.compile(
@@ -36,12 +39,19 @@ _NOT_STORING = re.compile(
     r"(?:sav|stor|record|remember|log|not(?:e|ing)|memori)",
     re.IGNORECASE,
 )
-_DICTATION = re.compile(r"""(?::(?!\d)\s*|\b(?:that|saying|says)\s+|\s(?=["“']))(.+)""", re.IGNORECASE | re.DOTALL)
+_DICTATION = re.compile(
+    r"""(?::(?!\d)\s*|\s[-–—]\s+|\b(?:that|saying|says)\s+|\s(?=["“']))(.+)""", re.IGNORECASE | re.DOTALL
+)
 _SUMMARY = re.compile(
     r"\b(?:summar\w+|recap|findings|write-?up|what (?:we|you)(?:'ve| have)? found|investigation)\b", re.I
 )
 _TOKEN = re.compile(r"""(?<!\w)["“]([^"”]{1,200})["”]|[^\s,;:!?()\[\]"“”]+(?::[^\s,;:!?()\[\]"“”]+)*""")
-_QUANTITY = re.compile(r"[$€£]?[\d.,]+(?:[km%]|st|nd|rd|th|-\w+)?|\d{4}-\d\d(?:-\d\d)?|[\d/.]+|[qh][1-4]|neo4j", re.I)
+_QUANTITY = re.compile(
+    r"[<>=~]*[$€£]?[\d.,]+(?:[kmdh%]|st|nd|rd|th|am|pm)?(?:\+|-[\w$€£,.]+)?|\d{4}-\d\d(?:-\d\d)?|[\d/.]+|[qhl][1-4]"
+    r"|neo4j"
+    r"|no\.\d+",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,13 @@ class Mention:
     labels: tuple[str, ...]  # none if the graph doesn't know it and the question doesn't say
     known: bool = True
     typed: str = ""  # if by name
+    company: bool = False
+
+    @property
+    def kind(self) -> str:
+        if self.labels:
+            return "company" if self.company else self.labels[0].lower()
+        return "id" if any(character.isdigit() for character in self.text) else "name"
 
 
 @dataclass
@@ -63,7 +80,7 @@ class Question:
     @property
     def masked(self) -> str:
         """For routing: two ids look alike to an embedding, so each becomes its kind."""
-        kinds = iter(f"this {(mention.labels or ('customer',))[0].lower()}" for mention in self.mentions)
+        kinds = iter(f"<{mention.kind}>" for mention in self.mentions)
         return re.sub(MENTION, lambda _: next(kinds), self.wording)
 
 
@@ -74,18 +91,19 @@ def asks_to_store(text: str) -> bool:
 
 
 def asks_to_correct(text: str) -> bool:
-    verb = r"(?:^|\b(?:please|you|and|then|now) )(?:correct|amend|update|retract|withdraw|fix|supersede)\b"
-    return bool(re.search(rf"{verb}[^.?:]{{0,30}}\b(?:mem_\w+|note|memory)\b", text.strip(), re.IGNORECASE))
+    verb = r"(?:^|, |\b(?:please|pls|you|and|then|now) )(?:correct|amend|update|retract|withdraw|fix|supersede)\b"
+    named = rf"{verb}[^.?:]{{0,30}}\b(?:mem_\w+|note|memory|memo)\b"
+    return bool(re.search(rf"{named}|(?:^|, |\bplease )retract (?:it|that|this)\b", text.strip(), re.IGNORECASE))
 
 
-def parse(text: str, graph: Graph) -> Question:
+def parse(text: str, graph: Graph, speller: Speller) -> Question:
     text = text.replace(MENTION, " ").replace("’", "'").strip()
     storing = _STORING.search(text) if asks_to_store(text) else None
     if not storing and (cypher := _CYPHER.search(text)):
         statement = cypher.group().strip()
         return Question(text, text, cypher=statement.rstrip("` \n") if "`" in text[: cypher.start()] else statement)
     wording, mentions = _find_mentions(text, graph)
-    question = Question(text, _in_days(with_digits(wording)), mentions)
+    question = Question(text, _in_days(with_digits(speller.mend(wording))), mentions)
     if (
         storing
         and (dictated := _DICTATION.search(text, storing.end()))
@@ -95,9 +113,11 @@ def parse(text: str, graph: Graph) -> Question:
         quoted = re.match(r"""["“](.+)["”]|'(.+)'(?!\w)""", note, re.DOTALL)
         if not re.match(r"(?:as|to|in|for|on)\b", note):  # "save that as a memory" dictates nothing
             question.dictation = (quoted.group(1) or quoted.group(2)) if quoted else note
-    elif storing and storing.group().lower().endswith("remember") and not _SUMMARY.search(text):
+    elif storing and storing.group().lower().endswith(("remember", "down")) and not _SUMMARY.search(text):
         rest = text[storing.end() :].strip(" ,")
         question.dictation = rest if len(rest.split()) > 2 and not re.match(r"(?:this|it|all)\b", rest) else None
+    elif storing and re.fullmatch(r"\W+\w+ (?:that|this)\W*", text[storing.start() :]) and not _SUMMARY.search(text):
+        question.dictation = text[: storing.start()] if mentions else None  # "She is his sister. Save that"
     return question
 
 
@@ -122,11 +142,14 @@ def _find_mentions(text: str, graph: Graph) -> tuple[str, list[Mention]]:
     spans = [(i, j) for i in range(len(words)) for j in range(min(len(words), i + LONGEST_NAME), i, -1)]
     names = by_name(graph, {" ".join(words[i:j]) for i, j in spans if j - i > 1 or not is_ordinary(words[i])})
 
+    starts = {i for i in range(len(words)) if (found := _named(words, i, names)) and found[0] > 1}
+
     pieces, mentions, index, end = [], [], 0, 0
     while index < len(words):
         length, mention = _named(words, index, names) or (1, _identified(words[index], nouns[index], forms[index], ids))
         if not mention:
-            length, mention = _stranger(words, index)
+            known = min((start for start in starts if start > index), default=len(words))
+            length, mention = _stranger(words[:known], index)
         if (
             not mention
             and tokens[index][1].group(1)
@@ -163,7 +186,8 @@ def _named(words: list[str], start: int, names: dict[str, list[Subject]]) -> tup
         typed = " ".join(words[start:stop])
         if (found := names.get(name_key(typed))) and fold(words[start]) and fold(words[stop - 1]):
             # Namesakes stay as typed, and the tool asks which is meant.
-            return stop - start, Mention(found[0].id if len(found) == 1 else typed, (found[0].label,), typed=typed)
+            text = found[0].id if len(found) == 1 else typed
+            return stop - start, Mention(text, (found[0].label,), typed=typed, company=COMPANY in found[0].traits)
     return None
 
 
@@ -172,7 +196,7 @@ def _identified(word: str, noun: str | None, forms: list[str], ids: dict[str, li
         labels = tuple(subject.label for subject in found)
         if noun in labels and len(labels) > 1:
             return Mention(f"{noun}:{found[0].id}", (noun,))
-        return Mention(found[0].id, labels)
+        return Mention(found[0].id, labels, company=COMPANY in found[0].traits)
     has_digit = any(character.isdigit() for character in word)
     if has_digit and (not _QUANTITY.fullmatch(word) or (noun and word.isdigit())):
         label = next((label for label, prefix in PREFIXES.items() if word.upper().startswith(prefix)), noun)
@@ -184,7 +208,7 @@ def _stranger(words: list[str], start: int) -> tuple[int, Mention | None]:
     """A name that the graph doesn't hold in that spelling. It must never be passed over in favour of someone else."""
 
     def namelike(word: str) -> bool:
-        if not word[:1].isalpha() or fold(word) in countries():
+        if not word[:1].isalpha() or word[-1].isdigit() or fold(word) in countries():
             return False
         return is_personal_name(word) or not is_ordinary(word) if word[0].isupper() else not is_ordinary(word)
 

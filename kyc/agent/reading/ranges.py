@@ -16,11 +16,19 @@ Found = tuple[dict[Slot, Any], list[Span]]
 _RELATIVE = re.compile(
     r"\b(?:(?:in|over|during|for) the )?(last|past|previous|this) (?:(\d+) days|(month|quarter|year))\b"
 )
-_LEAD = re.compile(r"\b(since|from|after|between|before|until|till|to|through|and|up to|in|during|on) (?:the )?$")
+_LEAD = re.compile(
+    r"\b(since|from|after|between|before|until|till|to|through|and|up to|in|during|on)(?: and including)? (?:the )?"
+    r"(?:(?:start|beginning|first|end) of )?$|\b(at) the end of $|\b(?:no|not|nothing) (earlier|later) than $"
+)
+_SAME_LEAD = {"at": "until", "earlier": "since", "later": "until"}
+_OR_MORE = re.compile(
+    r" ?\+| (?:and|or) (?:up|above|over|more|higher)\b"
+    r"| (?:(?:or|and) (?P<high>less|under|below)|(?P<top>at most|max))\b"
+)
 _BOUND = re.compile(
-    r"\b(?:(?P<low>over|above|more than|greater than|larger than|bigger than|at least|exceeding|between)"
-    r"|(?P<high>under|below|less than|smaller than|at most|up to|and)|(?:of|pay|paid|"
-    r"send|sent|receive|received|exactly)) $"
+    r"(?:(?P<low>>=?|\b(?:over|above|more than|greater than|larger than|bigger than|at least|exceeding|between))"
+    r"|(?P<high><=?|\b(?:under|below|less than|smaller than|at most|up to|and))"
+    r"|\b(?:of|pay|paid|send|sent|receive|received|exactly)) ?$"
 )
 _NAMES = "|".join(sorted(CODE_OF_NAME, key=len, reverse=True))
 _CURRENCY = re.compile(
@@ -54,6 +62,9 @@ def _periods(text: str, data_year: Callable[[], int]) -> list[tuple[Span, date, 
 
     for match in re.finditer(r"\bq([1-4])(?: (?:of )?(\d{4}))?", text):
         add(match.span(), int(match[2] or 0), int(match[1]) * 3 - 2, int(match[1]) * 3)
+    for match in re.finditer(r"\b(?:h([12])|the (first|second) half(?: of the year)?)(?: (?:of )?(\d{4}))?", text):
+        first = 1 if match[1] == "1" or match[2] == "first" else 7
+        add(match.span(), int(match[3] or 0), first, first + 5)
     for day in figures(text).days:
         (year, month, number), *others = day.readings
         if not others and any(
@@ -78,7 +89,10 @@ def read_period(text: str, data_year: Callable[[], int]) -> Found:
     spans = []
     for (start, end), first, last in periods[:2]:
         lead = _LEAD.search(text[:start])
-        word = lead[1] if lead else "in"
+        word = lead[lead.lastindex or 0] if lead else "in"
+        word = "in" if word == "to" and not values else _SAME_LEAD.get(word, word)  # "limit it to August"
+        if word in ("since", "from") and lead and "end of" in lead.group():
+            word = "after"
         if word in ("since", "from", "between", "after"):
             values[Slot.SINCE] = str(last + timedelta(days=1) if word == "after" else first)
         elif word in ("before", "until", "till", "to", "through", "up to") or (
@@ -98,18 +112,19 @@ def read_amounts(text: str) -> Found:
     spans = []
     for quantity in sorted(figures(text).quantities, key=lambda quantity: quantity.start):
         bound = _BOUND.search(text[: quantity.start])
-        if not bound or quantity.noun or quantity.percent:
+        end = quantity.start + len(quantity.text)
+        if quantity.noun or quantity.percent:
             continue
-        sides = (
-            [Slot.MIN_AMOUNT]
-            if bound["low"]
-            else [Slot.MAX_AMOUNT]
-            if bound["high"]
-            else [Slot.MIN_AMOUNT, Slot.MAX_AMOUNT]
-        )
+        if after := _OR_MORE.match(text, end):
+            sides, span = [Slot.MAX_AMOUNT if after.lastgroup else Slot.MIN_AMOUNT], (quantity.start, after.end())
+        elif bound:
+            sides = [Slot.MIN_AMOUNT] * (not bound["high"]) + [Slot.MAX_AMOUNT] * (not bound["low"])
+            span = (bound.start(), end)
+        else:
+            continue
         values |= dict.fromkeys(sides, str(quantity.value))
         values |= {Slot.CURRENCY: quantity.currency} if quantity.currency not in (None, "USD") else {}
-        spans.append((bound.start(), quantity.start + len(quantity.text)))
+        spans.append(span)
     for match in _CURRENCY.finditer(text):
         code = currency_code(match[1] or match[3]) if not match[2] else match[2].upper()
         if code in CODES - {"ALL", "TOP", "TRY"} and not any(start < match.end() <= end for start, end in spans):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,30 +11,35 @@ from kyc.agent.conversation import Turn
 from kyc.agent.reading.filling import Filler
 from kyc.agent.reading.question import MENTION, Question, asks_to_correct, asks_to_store, parse
 from kyc.agent.reading.references import find_reference
-from kyc.agent.reading.router import Router, other_intents
+from kyc.agent.reading.refining import refine
+from kyc.agent.reading.router import Router, phrasings
+from kyc.agent.reading.spelling import Speller
 from kyc.errors import ModelError, Refused
+from kyc.models.embedding import Embedder
 from kyc.text import listing
 from kyc.tools import offered_tools
 from kyc.tools.core.arguments import Refers, Slot, marks
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import AnyTool
 
-FLOOR = 0.33  # below this score, nothing is near
-MARGIN = 0.025  # a runner-up within this is as likely
-NO_SUBJECT_PENALTY = 0.08  # for a tool that needs an entity, when the question gives none
-UNUSED_ENTITY_PENALTY = 0.2
-CUE_BONUS = 0.07
+FLOOR = 0.22  # below this score, nothing is near
+MARGIN = 0.06  # a runner-up within this is as likely
+NO_SUBJECT_PENALTY = 0.1  # for a tool that needs an entity, when the question gives none
+UNUSED_ENTITY_PENALTY = 0.25
+CUE_BONUS = 0.1
 TRIED = 5  # of the nearest, whose arguments are filled on trial
 SUMMARY_WORDS = 300
 
 REPLIES = {
     "help": "I answer questions from the graph, such as “Which PEPs are in rings?”. /help lists every tool.",
     "change": "I can't do that: I only read the data and add memories. Nothing was changed.",
+    "outside": "That needs a source outside this graph, or a judgement that is yours, so nothing was searched.",
+    "vague": "I can't tell what to look for, so nothing was searched. Say who or what; /help lists what I can do.",
     "unrelated": "I have no tool for that, so nothing was searched. /help lists what I can do.",
 }
+HOW_TO_STORE = "Nothing was stored. Say “Note that …” to store a note, or “Correct that note: …, because …”."
 _CHANGES = re.compile(r"(?i)(?:please )?(?:delete|remove|erase|drop|close|freeze|block|change|rename|set|mark|file)\b")
 _YES = re.compile(r"(?:y|yes|yeah|yep|ok|okay|sure|go ahead|do it|run it)(?:,? please)?\W*", re.IGNORECASE)
-_SAME_AGAIN = re.compile(rf"(?:(?:and|now|ok|what about|how about|do the|same|again|for|with)\W+)+{MENTION}\W*", re.I)
 
 
 @dataclass
@@ -63,18 +69,28 @@ class Reader:
         self.tools = offered_tools(context.settings)
 
     @cached_property
-    def _router(self) -> Router:
+    def _embedder(self) -> Embedder | None:
         try:
-            embedder = self._context.embedder()
+            return self._context.embedder()
         except ModelError as error:
             if self._needs_embedding:
                 raise
             self._context.progress.say(f"Tools are shortlisted by their words alone. {error}")
-            embedder = None
-        return Router({name: tool.examples for name, tool in self.tools.items()} | other_intents(), embedder)
+            return None
+
+    @cached_property
+    def _router(self) -> Router:
+        more = phrasings()
+        examples = more | {name: [*tool.examples, *more.get(name, ())] for name, tool in self.tools.items()}
+        return Router(examples, self._embedder)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        examples = (example for tool in self.tools.values() for example in tool.examples)
+        return Speller(examples, self._embedder.words() if self._embedder else ())
 
     def parse(self, text: str) -> Question:
-        return parse(text, self._context.graph)
+        return parse(text, self._context.graph, self._speller)
 
     def candidates(self, question: Question, turns: Sequence[Turn]) -> list[Candidate]:
         """Tools and other intents, nearest first. Cypher and requests to store are told by their form."""
@@ -89,9 +105,7 @@ class Reader:
         found = []
         for name, (score, example) in ranked.items():
             tool = self.tools.get(name)
-            if storing != bool(tool and tool.writes == "memory") or (
-                tool and (_has_slot(tool, Slot.CYPHER) or _has_slot(tool, Slot.MEMORY))
-            ):
+            if (storing and name != "create_memory") or (tool and _has_slot(tool, Slot.CYPHER)):
                 continue
             penalty = NO_SUBJECT_PENALTY if tool and _lacks_subject(tool, question, turns) else 0
             found.append(Candidate(name, score - penalty + storing, example))
@@ -111,9 +125,9 @@ class Reader:
 
     def plan(self, text: str, turns: Sequence[Turn], margin: float = MARGIN, choose: Choose | None = None) -> Plan:
         question = self.parse(text)
-        if follow_up := self._follow_up(question, turns):
-            return follow_up
         ranked = self.candidates(question, turns)
+        if follow_up := self._answer_to_us(question, turns) or self._refinement(question, turns, ranked):
+            return follow_up
         if ranked[0].score < FLOOR:
             return Plan(reply=REPLIES["unrelated"])
         near = [candidate for candidate in ranked[:3] if candidate.score >= ranked[0].score - margin]
@@ -122,32 +136,41 @@ class Reader:
         if name in self.tools and len(tools) > 1:
             name = choose(text, tools) if choose else None
         if name is None:
-            options = listing((f"/{c.name} ({self.tools[c.name].summary.rstrip('.')})" for c in tools), last="or")
-            return Plan(reply=f"I'm not sure what to run, so nothing was searched. Do you mean {options}?")
+            options = "".join(f"\n  /{c.name}: {self.tools[c.name].summary}" for c in tools)
+            return Plan(reply=f"I'm not sure what to run, so nothing was searched. Which do you mean?{options}")
         if name == "summary":
             return Plan(summary_words=_words_wanted(question))
         if name in REPLIES:
             return Plan(reply=REPLIES[name])
+        if self.tools[name].writes == "memory" and not (asks_to_store(question.text) or asks_to_correct(question.text)):
+            return Plan(reply=HOW_TO_STORE)
         return self._fill(self.tools[name], question, turns)
 
-    def _follow_up(self, question: Question, turns: Sequence[Turn]) -> Plan | None:
-        """An answer to our question back, or "and for CUST_2?"."""
+    def _answer_to_us(self, question: Question, turns: Sequence[Turn]) -> Plan | None:
+        """A yes, or a name, in reply to our question back."""
         if not turns:
             return None
         last, earlier = turns[-1], turns[:-1]
-        awaiting = self.tools.get((last.answer and last.answer.awaiting) or "")
-        if awaiting and _YES.fullmatch(question.text):
-            return self._fill(awaiting, self.parse(last.question), earlier, despite_conditions=True)
+        tool = self.tools.get((last.answer and last.answer.awaiting) or "")
+        if tool and _YES.fullmatch(question.text):
+            return self._fill(tool, self.parse(last.question), earlier, despite_conditions=True)
+        if last.evidence and last.evidence[-1].status == "refused":
+            tool = self.tools.get(last.evidence[-1].name)  # it asked which namesake was meant
         only_names = question.mentions and not question.wording.strip(f"{MENTION} ,.?")
-        tool = self.tools.get(last.evidence[-1].name) if last.evidence else None
-        if only_names and tool and last.evidence[-1].status == "refused":
-            awaiting = tool  # it asked which namesake was meant
-        tool = awaiting if only_names else tool if _SAME_AGAIN.fullmatch(question.wording) else None
-        if tool and (tool.writes == "nothing" or only_names) and not last.question.startswith("/"):
-            again = self.parse(last.question)
-            again.mentions = question.mentions
-            if any(marks(tool.arguments, name, Refers) for name in tool.arguments.model_fields):
-                return self._fill(tool, again, earlier)
+        if not (tool and only_names) or last.question.startswith("/"):
+            return None
+        if not any(marks(tool.arguments, name, Refers) for name in tool.arguments.model_fields):
+            return None
+        return self._fill(tool, replace(self.parse(last.question), mentions=question.mentions), earlier)
+
+    def _refinement(self, question: Question, turns: Sequence[Turn], ranked: list[Candidate]) -> Plan | None:
+        if not (turns and turns[-1].evidence and (tool := self.tools.get(turns[-1].evidence[-1].name))):
+            return None
+        routed_here = tool.name == ranked[0].name or ranked[0].name == "vague" or ranked[0].score < FLOOR
+        with suppress(Refused):
+            if calls := refine(tool, turns[-1].evidence[-1], question, turns, self._context.graph, routed_here):
+                tool.parse(calls[0])
+                return Plan(tool.name, calls)
         return None
 
     def _fill(self, tool: AnyTool, question: Question, turns: Sequence[Turn], despite_conditions: bool = False) -> Plan:

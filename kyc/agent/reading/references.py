@@ -18,17 +18,20 @@ _PLACE = rf"{'|'.join(ORDINALS)}|\d+(?:st|nd|rd|th)|last|top"
 _POINTERS = {
     "ring": rf"\b(?:the (?P<member>{_PLACE}) {_THING} |each {_THING} |everyone )?(?:in |of |from )?"
     rf"(?:ring (?:#|no\.? |number )?(?P<place>\d+)|the (?P<nth>{_PLACE}) ring)\b",
-    "place": rf"\b(?:the|that) (?P<place>{_PLACE})(?: (?P<noun>{_THING})\b|(?=[?.!]|$))",
+    "place": rf"\b(?:the|that) (?P<place>{_PLACE})(?: (?P<noun>{_THING})\b|(?=[?.!]|$))"
+    r"|(?:\bnumber |\bno\. ?|#)(?P<number>\d\d?|one)\b",
     "described": rf"\b(?:the|that|those) (?P<noun>{_THING})s? (?:with|who|whose|that|which|sharing|having)\b[^,.;?]*"
     r"|\bwhoever (?:shares|has)\b[^,.;?]*|\bthe (?:[\w-]+ed|pep|other) (?:one|customer|person)s?\b",
     "several": rf"\b(?:these|those|both)\b(?: \d+)?(?: (?P<noun>{_THING})s| people)?|\bthem\b|\beach (?:one|customer)\b"
     r"|\bfor each\b",
-    "latest": rf"\b(?:this|that|same) (?P<noun>{_THING})\b|\b(?:he|she|him|her|his|they|their)\b",
+    "latest": rf"\b(?:this|that|same) (?P<noun>{_THING})\b|\b(?:he|she|him|her|his|they|their)\b"
+    r"|^(?:is|was|does|did|has) (?:any of )?(?:it|this|that)\b(?! (?:possible|ok|true|all))",
     "weak": rf"\bthe (?P<noun>{_THING})\b|\b(?:it|its|this|that)\b",
 }
 # "Show PEPs and their rings" points at nothing earlier.
 _OWN_ANTECEDENT = re.compile(
-    r"(?<!these )(?<!those )\b(?:customers|clients|people|peps|anyone|companies|rings|funds|money)\b"
+    r"(?<!these )(?<!those )\b(?:customers|clients|people|peps|anyone|companies|rings|loops|cycles|flows|groups"
+    r"|networks|funds|money)\b"
 )
 _ANY_SHARING = {"same": "share", "common": "share", "sharer": "share", "flag": "watchlist"}
 
@@ -74,7 +77,10 @@ def find_reference(wording: str, turns: Sequence[Turn], labels: Sequence[str], n
                 continue
             plural = kind == "several" or bool(re.search(r"\b(?:they|their|ones|those|each|every\w*)\b", match.group()))
             personal = re.fullmatch(r"he|she|him|her|his", match.group()) and "Customer" in labels
-            subjects = _resolve(kind, match, turns, [noun] if noun else ["Customer"] if personal else labels)
+            meant = [noun] if noun else ["Customer"] if personal else labels
+            if match.group().endswith(" it"):  # a thing, if the last result was about one
+                meant = sorted(labels, key=lambda label: label == "Customer")
+            subjects = _resolve(kind, match, turns, meant)
             return Reference(subjects, match.span(), plural, plural or kind == "ring", kind == "weak")
     return None
 
@@ -88,9 +94,10 @@ def _resolve(kind: str, match: re.Match[str], turns: Sequence[Turn], labels: Seq
         shown = next((turn.evidence for turn in reversed(turns) if turn.evidence), [])
         if shown and not any(item.subjects for item in shown):
             return []  # the last search found nothing to count among
-        if several and any(trait.startswith("ring ") for trait in several[0].traits) and match["place"] != "last":
-            return _in_ring(match["place"], turns, labels, focus_only=True)
-        return (several or latest(turns, labels))[_position(match["place"]) :][:1]
+        place = match["place"] or match["number"].replace("one", "1")
+        if several and any(trait.startswith("ring ") for trait in several[0].traits) and place != "last":
+            return _in_ring(place, turns, labels, focus_only=True)
+        return (several or latest(turns, labels))[_position(place) :][:1]
     if kind == "described":
         return _described(match.group(), turns, labels)
     return (several if kind == "several" else []) or latest(turns, labels)

@@ -1,9 +1,10 @@
-"""Which tool's example questions are nearest to a question, by meaning and by words."""
+"""Which tool a question is for, from its nearness in meaning and in words to questions whose tool is known."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,75 +14,81 @@ from kyc.agent.reading.question import PREFIXES
 from kyc.models.embedding import Embedder, Vectors
 from kyc.text import stems
 
-MEANING_WEIGHT = 0.65  # the rest goes to shared words, which catch the jargon that the embedding doesn't know
-NEIGHBOUR_WEIGHTS = (0.7, 0.2, 0.1)  # of a tool's three nearest examples
-VOCABULARY_WEIGHT = 0.2  # for how much of the question all of a tool's examples together cover
-UNKNOWN_WORD = 2
+MEANING_WEIGHT = 0.5  # the rest goes to shared words, which catch the jargon that the embedding doesn't know
+PAIR_WEIGHT = 0.5  # of two words in a row, beside a single word
+ENTITY_COUNT_WEIGHT = 3  # whether a question names none, one or two says as much as a rare word
+RIDGE = 0.1  # how far one example may be overruled by its neighbours
 
-_KINDS = {prefix: f"this {label.lower()}" for label, prefix in PREFIXES.items()}
-
-
-def other_intents() -> dict[str, list[str]]:
-    """Examples of what analysts say that is for no tool."""
-    intents: dict[str, list[str]] = yaml.safe_load(Path(__file__).with_name("intents.yaml").read_text(encoding="utf-8"))
-    return intents
+_KINDS = {prefix: f"<{label.lower()}>" for label, prefix in PREFIXES.items()}
+_KIND = re.compile(r"<(\w+)>")
 
 
-def _masked(example: str) -> str:
-    return re.sub(rf"\b({'|'.join(_KINDS)})_\d+", lambda match: _KINDS[match.group(1)], example)
+def phrasings() -> dict[str, list[str]]:
+    """Further ways to ask for each tool, and what analysts say that is for no tool."""
+    text = Path(__file__).with_name("phrasings.yaml").read_text(encoding="utf-8")
+    found: dict[str, list[str]] = yaml.load(text, yaml.CSafeLoader)
+    return found
 
 
-def _tidy(text: str) -> str:
-    return re.sub(r"\b(customer|account|transaction|payment|company) this \w+", r"this \1", text.lower())
+def masked(example: str) -> str:
+    return re.sub(rf"\b({'|'.join(_KINDS)})_\d+", lambda match: _KINDS[match.group(1)], example).lower()
+
+
+def _terms(text: str) -> set[str]:
+    words = stems(re.sub(r"\d[\d,.]*", "0", _KIND.sub(r" x\1 ", text)))
+    return {*words, *map(" ".join, pairwise(["^", *words])), f"#{min(len(_KIND.findall(text)), 2)}"}
 
 
 class Router:
-    """Without an embedder it goes by words alone, which is good enough for a shortlist but not for a decision."""
+    """Kernel ridge regression: a tool's score is a sum over the examples, by nearness, and is about 1 for a sure one.
+
+    Unlike a vote of the nearest, it learns what tells similar tools apart, and a tool with few examples isn't drowned.
+    Without an embedder it goes by words alone, which is good enough for a shortlist but not for a decision.
+    """
 
     def __init__(self, examples: Mapping[str, Sequence[str]], embedder: Embedder | None) -> None:
         self._embedder = embedder
-        self._names = [name for name, texts in examples.items() for _ in texts]
-        self._examples = [text for texts in examples.values() for text in texts]
-        texts = [_tidy(_masked(example)) for example in self._examples]
-        # A word counts for more the fewer tools use it.
-        users = Counter(word for _, word in {(n, w) for n, t in zip(self._names, texts, strict=True) for w in stems(t)})
-        self._columns = {word: column for column, word in enumerate(sorted(users))}
-        self._weights = {word: math.log(1 + len(examples) / n) ** 2 for word, n in users.items()}
-        self._words = {name: set(stems(_tidy(_masked(" ".join(own))))) for name, own in examples.items()}
-        self._vectors = self._encode(texts)
+        self._names = list(examples)
+        self._examples = [(name, text) for name, texts in examples.items() for text in texts]
+        texts = [masked(text) for _, text in self._examples]
+        uses = Counter(term for text in texts for term in _terms(text))
+        terms = sorted(term for term, number in uses.items() if number > 1 or " " not in term)
+        self._columns = {term: column for column, term in enumerate(terms)}
+        self._rarest = math.log(len(texts))
+        self._weights = {
+            term: ENTITY_COUNT_WEIGHT
+            if term[0] == "#"
+            else math.log(len(texts) / uses[term]) * (PAIR_WEIGHT if " " in term else 1)
+            for term in terms
+        }
+        self._vectors = self._encode(texts, keep=True)
+        wanted = np.array([[name == own for name in self._names] for own, _ in self._examples], dtype=np.float32)
+        self._votes = np.linalg.solve(self._nearness(self._vectors) + RIDGE * np.eye(len(texts)), wanted)
 
-    def _encode(self, texts: list[str]) -> Vectors:
-        words = np.zeros((len(texts), len(self._columns) + 1), dtype=np.float32)
-        for row, text in zip(words, texts, strict=True):
-            found = set(stems(text))
-            for word in found & self._columns.keys():
-                row[self._columns[word]] = self._weights[word]
-            row[-1] = 1e-6 + UNKNOWN_WORD * math.sqrt(
-                len(found - self._columns.keys())
-            )  # unknown words dilute the known
-        words /= np.linalg.norm(words, axis=1, keepdims=True)
-        words[:, -1] = 0
+    def _nearness(self, vectors: Vectors) -> Vectors:
+        return np.exp(vectors @ self._vectors.T - 1)
+
+    def _encode(self, texts: list[str], keep: bool = False) -> Vectors:
+        words = np.zeros((len(texts), len(self._columns)), dtype=np.float32)
+        for row, terms in zip(words, map(_terms, texts), strict=True):
+            for term in terms & self._columns.keys():
+                row[self._columns[term]] = self._weights[term]
+            unknown = sum(" " not in term for term in terms - self._columns.keys())  # they dilute the known
+            row /= math.sqrt(row @ row + unknown * self._rarest**2)
         if not self._embedder:
             return words
-        return np.hstack(
-            [math.sqrt(MEANING_WEIGHT) * self._embedder.embed(texts), math.sqrt(1 - MEANING_WEIGHT) * words]
-        )
+        spoken = [_KIND.sub(r"this \1", text) for text in texts]
+        meaning = self._embedder.embed_and_keep(spoken) if keep else self._embedder.embed(spoken)
+        return np.hstack([math.sqrt(MEANING_WEIGHT) * meaning, math.sqrt(1 - MEANING_WEIGHT) * words])
 
     def rank(self, question: str) -> dict[str, tuple[float, str]]:
-        """Each tool's score and nearest example."""
-        similarity = self._vectors @ self._encode([_tidy(question)])[0]
-        weights = {word: self._weights.get(word, UNKNOWN_WORD) for word in stems(_tidy(question))}
-        whole = sum(weights.values()) or 1
-        nearest: dict[str, list[int]] = {}
-        for index in np.argsort(-similarity, kind="stable"):
-            nearest.setdefault(self._names[index], []).append(index)
-        return {
-            name: (
-                float(sum(w * similarity[i] for w, i in zip(NEIGHBOUR_WEIGHTS, indexes * 3, strict=False)))
-                + VOCABULARY_WEIGHT
-                * sum(weight for word, weight in weights.items() if word in self._words[name])
-                / whole,
-                self._examples[indexes[0]],
-            )
-            for name, indexes in nearest.items()
-        }
+        """Each tool's score, and its nearest example."""
+        nearness = self._nearness(self._encode([question.lower()]))[0]
+        nearest = dict(self._examples[index] for index in np.argsort(nearness, kind="stable"))
+        scores = zip(self._names, nearness @ self._votes, strict=True)
+        return {name: (float(score), _readable(nearest[name])) for name, score in scores}
+
+
+def _readable(example: str) -> str:
+    stand_ins = {kind: f"{prefix}_00001" for prefix, kind in _KINDS.items()}
+    return _KIND.sub(lambda match: stand_ins.get(match.group(), "Maria Lopez"), example)

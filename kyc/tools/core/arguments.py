@@ -34,13 +34,23 @@ class Refers:
 
 @dataclass(frozen=True)
 class Cue:
-    """Words that set the argument: to `value`, or else to the pattern's first group. A list collects its values.
+    """Words that set the argument: to `value`, or else to the group that matched. A list collects its values.
 
     Patterns see the question in lower case, with numbers as digits.
     """
 
     pattern: str
     value: Any = None
+
+
+def at_most(nouns: str) -> Cue:
+    """ "Up to 4 hops", "4 hops max", "cap hops at 4", or just "4 hops"."""
+    cap = r"(?:at most|up to|max(?:imum)?(?: of)?|no more than|within|cap(?:ped)?(?: at)?|stop\w* (?:at|after)|<=) ?"
+    tail = r"(?: (?:or (?:fewer|less)|max\w*|at most|tops|deep|out|away))?"
+    return Cue(rf"(?:{cap})?\b(\d+)(?:st|nd|rd|th)?[ -](?:{nouns})s?\b{tail}|{cap}(?:{nouns})s? (?:at |of )?(\d+)")
+
+
+STEPS = "hop|step|leg|level|layer|degree|link|deep"
 
 
 class Slot(Enum):
@@ -51,6 +61,9 @@ class Slot(Enum):
     CYPHER = auto()  # a statement typed in the question
     NAME = auto()  # a name as typed, which needn't be in the graph
     SEARCH = auto()  # what is looked for
+    BIRTH_DATE = auto()
+    COUNTRY = auto()
+    IDENTIFIERS = auto()  # numbers that the graph doesn't know
     SINCE = auto()
     UNTIL = auto()
     MIN_AMOUNT = auto()

@@ -10,6 +10,7 @@ from kyc.text import listing, name_key
 from kyc.tools.core.name_search import similar
 
 NAMED_LABELS = ("Customer", "Company", "Owner")
+COMPANY = "a company"  # the trait that tells a corporate customer from a person
 
 # Cypher that turns the customer `c` into a Party. A flag that the data lacks is unset.
 PARTY = (
@@ -42,7 +43,7 @@ def _subjects(rows: list[Row], labels: Sequence[str]) -> dict[str, list[Subject]
     found: dict[str, list[Subject]] = {}
     for row in rows:
         label = main_label([label for label in row["labels"] if label in labels])
-        traits = [f"born {row['born']}"] if row["born"] else []
+        traits = [f"born {row['born']}"] if row["born"] else [COMPANY] * ("Company" in row["labels"])
         found.setdefault(row["key"], []).append(Subject(id=row["id"], label=label, name=row["name"], traits=traits))
     return found
 

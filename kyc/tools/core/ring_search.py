@@ -44,11 +44,12 @@ class RingSearch:
         return list(self._found.values())
 
     def everywhere(self, pages: Iterable[list[Transfer]]) -> None:
-        """Search transfers that arrive in time order, holding only a page and one window of them."""
+        """Search transfers that arrive in time order, holding only a page and three windows of them."""
         held: list[Transfer] = []
         for page in pages:
             held += page
-            if held and (ripe := bisect_left(held, held[-1].time - self._window, key=_time)):
+            ripe = bisect_left(held, held[-1].time - self._window, key=_time) if held else 0
+            if ripe > 2 * (len(held) - ripe):  # the window is indexed again next time, so wait until that is cheap
                 self._search(held, ripe)
                 del held[:ripe]
         self._search(held, len(held))

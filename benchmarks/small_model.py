@@ -1,0 +1,63 @@
+"""A model on Ollama without the product's help: `python -m benchmarks.small_model NAME tools|cypher`.
+
+Set these beside `kyc eval --sample 50 --model ollama:NAME` and `kyc eval cypher --model ollama:NAME`.
+"""
+
+import json
+import sys
+from contextlib import suppress
+
+from benchmarks.common import call, workspace
+from kyc.agent.evaluation.questions import NO_TOOL, cast_of
+from kyc.agent.evaluation.scoring import same_rows
+from kyc.cli.data import ensure_demo
+from kyc.cli.evaluate import read_set
+from kyc.errors import KycError
+from kyc.models.ollama import Ollama
+from kyc.prompts import render
+from kyc.tools import offered_tools
+from kyc.tools.core.context import Context
+from kyc.tools.text_to_cypher import extract_query, prompt
+
+SAMPLE = 50
+
+
+def with_every_tool(context: Context, model: str) -> list[bool]:
+    """The prompt and the JSON schema of a guided choice, but with all the tools, and the earlier lines as context."""
+    ollama, tools, cast = Ollama(context.settings), offered_tools(context.settings), cast_of(context.graph)
+    options = [(tool, tool.examples[0]) for tool in tools.values()]
+    refusal = {"name": NO_TOOL, "summary": "No tool fits."}, "What is the weather tomorrow?"
+    schema = {"type": "object", "properties": {"tool": {"enum": [*tools, NO_TOOL]}}, "required": ["tool"]}
+    right = []
+    for label in (label.filled(cast) for label in read_set("held-out", SAMPLE)):
+        question = "".join(f"(after {line}) " for line in label.after) + label.question
+        prompt = render("choose_tool", options=[*options, refusal], question=question)
+        messages = [{"role": "system", "content": render("guided")}, {"role": "user", "content": prompt}]
+        reply = ollama.chat(ollama.card(model), messages, 30, schema=schema)
+        right.append(not reply.cut and json.loads(reply.text)["tool"] in (label.tool, *label.also))
+    return right
+
+
+def one_unchecked_attempt(context: Context, model: str) -> list[bool]:
+    """The schema and the question, with no examples, values, schema check or repair. Writes are still refused."""
+    complete, schema = Ollama(context.settings).completer(model), call(context, "get_schema")
+    right = []
+    for label in read_set("cypher"):
+        query = extract_query(complete(prompt(schema, {}, [], label.question)).text)
+        gold = call(context, "read_cypher", query=label.cypher).rows
+        right.append(False)
+        with suppress(KycError):
+            right[-1] = same_rows(call(context, "read_cypher", query=query).rows, gold)
+    return right
+
+
+def main() -> None:
+    model, job = sys.argv[1:]
+    with workspace() as context:
+        ensure_demo(context)
+        right = {"tools": with_every_tool, "cypher": one_unchecked_attempt}[job](context, model)
+        print(f"{sum(right)} of {len(right)} right")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+# Model-labelled, without sight of the router. Tune on tuning.yaml, never on these.
+- {question: what do we hold on file for <name>, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: <customer> kyc profile + accts, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: 'Good morning, could you please tell me which accounts <name> has with us?', tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: cusotmer detials <customer2>, tool: get_customer_and_accounts, arguments: {customer_id: <customer2>}}
+- {question: is <name_lower> marked as a pep on our side, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: open the record for <customer> with the last 25 txns, tool: get_customer_and_accounts, arguments: {customer_id: <customer>, tx_limit: 25}}
+- {question: Kindly give me the informations of client <name2> and his accounts, tool: get_customer_and_accounts, arguments: {customer_id: <customer2>}}
+- {question: 'RM is on the phone about <customer>, remind me who that is', tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {after: [/list_alerts], question: show me the profile of the second one, tool: get_customer_and_accounts, arguments: {customer_id: '*'}}
+- {question: 'any round tripping in the book?', tool: find_customer_rings, also: [detect_patterns]}
+- {question: circular flows w/ a PEP in them, tool: find_customer_rings, arguments: {customer_is_pep: true}, also: [detect_patterns]}
+- {question: give me 5 rings that touch watchlisted custs, tool: find_customer_rings, arguments: {max_number_rings: 5, customer_in_watchlist: true}, also: [detect_patterns]}
+- {question: does money leaving <name> ever come back round to the same account, tool: find_customer_rings, arguments: {customer_id: <customer>}, also: [detect_patterns]}
+- {question: 'short cycles only, max 4 hops and closed inside 3 days', tool: find_customer_rings, arguments: {max_hops: 4, window_days: 3}, also: [detect_patterns]}
+- {question: please check if exists some carousel of payments where participates <customer2>, tool: find_customer_rings, arguments: {customer_id: <customer2>}, also: [detect_patterns]}
+- {after: [/find_customer_rings], question: just the ones with someone politically exposed, tool: find_customer_rings, arguments: {customer_is_pep: true}, also: [detect_patterns]}
+- {after: [/summarize_activity <customer>], question: 'part of any rigns?', tool: find_customer_rings, arguments: {customer_id: <customer>}, also: [detect_patterns]}
+- {question: who else logs in from the same device as <customer>, tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [device]}}
+- {question: 'anyone else living at <name>''s adress?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [address]}}
+- {question: '<customer> <customer2> phone or email overlap?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer>, <customer2>], kinds: [phone, email]}}
+- {question: 'Has the passport that <name2> onboarded with been used by any other customer?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer2>], kinds: [document]}}
+- {question: check <name_lower> for PII in common with other clients, tool: find_shared_identifiers, arguments: {customer_ids: [<customer>]}}
+- {after: [/get_customer_and_accounts <customer>], question: who else works for their employer, tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [employer]}}
+- {after: [/find_customer_rings], question: do the ppl in ring 1 share IPs, tool: find_shared_identifiers, arguments: {customer_ids: '*', kinds: [ip]}}
+- {question: 'do we bank anyone called <name_typo>? not sure of the spelling', tool: search_entities, arguments: {query: <name_typo>}}
+- {question: need the id for <company_name>, tool: search_entities, arguments: {query: <company_name>}}
+- {question: all customers with surname Okafor, tool: search_entities, arguments: {query: Okafor}, also: [generate_cypher]}
+- {question: 'police request only gives an email, d.marsh82@example.com - is it anywhere in our data', tool: search_entities, arguments: {query: d.marsh82@example.com}}
+- {question: look for addresses matching Mill Lane, tool: search_entities, arguments: {query: Mill Lane, label: Address}}
+- {question: whose number is +1 202 555 0147, tool: search_entities, arguments: {query: +1 202 555 0147}}
+- {question: whats directly attached to <account>, tool: get_neighbors, arguments: {entity_id: <account>}}
+- {question: 'first degree links for <customer>, up to 50', tool: get_neighbors, arguments: {entity_id: <customer>, limit: 50}}
+- {question: Show me please the nodes which are immediately next to <company>, tool: get_neighbors, arguments: {entity_id: <company>}}
+- {after: [/get_neighbors <account>], question: next 25, tool: get_neighbors, arguments: {entity_id: <account>, offset: 25}}
+- {question: which accounts are the most connected, tool: list_hubs, arguments: {label: Account}}
+- {question: top 5 devices by number of links, tool: list_hubs, arguments: {label: Device, limit: 5}}
+- {question: what are the supernodes in this graph, tool: list_hubs}
+- {after: [/list_hubs label=Address], question: same for IPs, tool: list_hubs, arguments: {label: IP_Address}}
+- {question: 'link chart around <customer>, 3 levels out', tool: get_subgraph, arguments: {entity_ids: [<customer>], depth: 3}}
+- {question: 'map out everything surrounding <account> and <account2>, cap it at 60 nodes', tool: get_subgraph, arguments: {entity_ids: [<account>, <account2>], max_nodes: 60}}
+- {question: I'd like to see the two-hop neighbourhood of <name> for my write-up, tool: get_subgraph, arguments: {entity_ids: [<customer>]}}
+- {question: '<name> claims not to know <name2>. can we tie them together?', tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>}}
+- {question: any nexus between <customer> and <company> within 4 hops, tool: find_paths, arguments: {from_id: <customer>, to_id: <company>, max_hops: 4}}
+- {question: 'which is the relation of <name2> with <company_name>?', tool: find_paths, arguments: {from_id: <customer2>, to_id: <company>}}
+- {after: [/get_customer_and_accounts <customer>], question: how are they conected to <customer2>, tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>}}
+- {question: turnover on <account> for Q2 2025, tool: summarize_activity, arguments: {entity_id: <account>, since: '2025-04-01', until: '2025-06-30'}}
+- {question: how much cash did <name> pay in during march 2025, tool: summarize_activity, arguments: {entity_id: <customer>, channel: cash, direction: in, since: '2025-03-01', until: '2025-03-31'}}
+- {question: <customer> ins and outs week by week, tool: summarize_activity, arguments: {entity_id: <customer>, period: week}}
+- {question: debits over 5k on <account2>, tool: summarize_activity, arguments: {entity_id: <account2>, direction: out, min_amount: 5000}}
+- {question: 'Who are the main counterparties of <company_name>, and for what amounts?', tool: summarize_activity, arguments: {entity_id: <company>}}
+- {question: how much has recieved <name2> in EUR since 1 September 2025, tool: summarize_activity, arguments: {entity_id: <customer2>, direction: in, currency: EUR, since: '2025-09-01'}}
+- {question: '<account> txns between 2,000 and 7,500', tool: summarize_activity, arguments: {entity_id: <account>, min_amount: 2000, max_amount: 7500}}
+- {question: For the SAR I need total credits and debits for <customer> from 2025-02-10 to 2025-05-20, tool: summarize_activity, arguments: {entity_id: <customer>, since: '2025-02-10', until: '2025-05-20'}}
+- {question: quarterly cash withdrawls <name_lower>, tool: summarize_activity, arguments: {entity_id: <customer>, period: quarter, channel: cash, direction: out}}
+- {after: [/summarize_activity <account>], question: cash only pls, tool: summarize_activity, arguments: {entity_id: <account>, channel: cash}}
+- {after: [/get_customer_and_accounts <customer2>], question: what did he send out in july 2025, tool: summarize_activity, arguments: {entity_id: <customer2>, direction: out, since: '2025-07-01', until: '2025-07-31'}}
+- {question: 'follow the money out of <account>, 3 hops is enough', tool: trace_funds, arguments: {account_id: <account>, max_hops: 3}}
+- {question: 'Could you work upstream from <account2> and establish where its funds originally came from?', tool: trace_funds, arguments: {account_id: <account2>, direction: backward}}
+- {question: trace <transaction> last in first out, tool: trace_funds, arguments: {transaction_id: <transaction>, method: lifo}}
+- {question: 'scam victim''s payment is <transaction>, need the onward movement for a recall', tool: trace_funds, arguments: {transaction_id: <transaction>}}
+- {question: 'downstream trail <account> from 1 june 2025 onwards, pro rata', tool: trace_funds, arguments: {account_id: <account>, since: '2025-06-01', method: pro_rata}}
+- {after: [/trace_funds transaction_id=<transaction>], question: 'and the other way, what funded it?', tool: trace_funds, arguments: {transaction_id: <transaction>, direction: backward}}
+- {question: 'anyone smurfing?', tool: detect_patterns, arguments: {kinds: [structuring]}}
+- {question: is <name> splitting cash deposits to stay under the CTR limit, tool: detect_patterns, arguments: {kinds: [structuring], entity_id: <customer>}}
+- {question: 'rapid movement of funds on <account>? straight in straight out', tool: detect_patterns, arguments: {kinds: [pass_through], entity_id: <account>}}
+- {question: accounts that was sleeping long time and suddenly have big activity, tool: detect_patterns, arguments: {kinds: [dormant_reactivation]}}
+- {question: which typologies does <customer2> hit, tool: detect_patterns, arguments: {entity_id: <customer2>}}
+- {question: 'looking for collection accts, lots of unrelated senders paying into one', tool: detect_patterns, arguments: {kinds: [fan_in]}}
+- {question: top 15 fan out findings, tool: detect_patterns, arguments: {kinds: [fan_out], limit: 15}}
+- {question: 'Are there cases where one sender splits money over several middlemen who then all pay the same beneficiary?', tool: detect_patterns, arguments: {kinds: [scatter_gather]}}
+- {question: 'sweep the bank for synthetic IDs, different customers on the same docs or devices', tool: detect_patterns, arguments: {kinds: [shared_identity]}}
+- {question: gather-scatter or passthru on <company>, tool: detect_patterns, arguments: {kinds: [gather_scatter, pass_through], entity_id: <company>}}
+- {after: [/summarize_activity <customer>], question: does that look like strucutring, tool: detect_patterns, arguments: {kinds: [structuring], entity_id: <customer>}}
+- {question: 'morning, whats in the queue', tool: list_alerts}
+- {question: 'I''ve only got an hour. Which 3 customers should I review first?', tool: list_alerts, arguments: {limit: 3}}
+- {question: structuring alerts only, tool: list_alerts, arguments: {kinds: [structuring]}}
+- {question: refresh the alret list, tool: list_alerts, arguments: {refresh: true}}
+- {question: give me the 50 highest scoring alerts to hand out to L1, tool: list_alerts, arguments: {limit: 50}}
+- {question: any organised groups or mule networks among our customers, tool: find_networks}
+- {question: clusters with at least 6 members, tool: find_networks, arguments: {min_size: 6}}
+- {question: 'To which community is belonging <name>?', tool: find_networks, arguments: {customer_id: <customer>}}
+- {after: [/detect_patterns entity_id=<customer2>], question: is he part of a wider crew, tool: find_networks, arguments: {customer_id: <customer2>}}
+- {question: run <customer> against OFAC, tool: screen_name, arguments: {name: <customer>}}
+- {question: is Viktor Bout on the SDN list, tool: screen_name, arguments: {name: Viktor Bout}}
+- {question: sanctions check Dmitri Volkonsky dob 14 March 1971, tool: screen_name, arguments: {name: Dmitri Volkonsky, birth_date: '1971-03-14'}}
+- {question: 'Wire is on hold, beneficiary is Golden Crescent Shipping LLC. Could you screen them before we release?', tool: screen_name, arguments: {name: Golden Crescent Shipping LLC}}
+- {question: any sancitons hits for <name2>, tool: screen_name, arguments: {name: <customer2>}}
+- {question: is bank melli a designated entity, tool: screen_name, arguments: {name: bank melli}}
+- {after: [/get_customer_and_accounts <customer>], question: screen her, tool: screen_name, arguments: {name: <customer>}}
+- {question: would Mohammed Al Rashid and Muhamad Alrasheed count as a name match, tool: compare_names, arguments: {a: Mohammed Al Rashid, b: Muhamad Alrasheed}}
+- {question: fuzzy score 'Norvik Trading Ltd' vs 'Norvic Trade Limited', tool: compare_names, arguments: {a: Norvik Trading Ltd, b: Norvic Trade Limited}}
+- {question: 'passport says Yelena Sokolova, the wire says Elena Sokolowa. same name?', tool: compare_names, arguments: {a: Yelena Sokolova, b: Elena Sokolowa}}
+- {question: who's really behind <company_name>, tool: find_owners, arguments: {company_id: <company>}}
+- {question: 'Is <company> caught by the OFAC 50% rule?', tool: find_owners, arguments: {company_id: <company>}}
+- {question: please unwrap the shareholding of <company_name> until the physical persons, tool: find_owners, arguments: {company_id: <company>}}
+- {question: full EDD on <name> pls, tool: work_up, arguments: {entity_id: <customer>}}
+- {question: '<customer2> just got escalated to me, run every check you have', tool: work_up, arguments: {entity_id: <customer2>}}
+- {question: deep dive <company_name>, tool: work_up, arguments: {entity_id: <company>}}
+- {question: 'I have a periodic review due on <customer> and would appreciate the complete picture: profile, activity, red flags, the lot.', tool: work_up, arguments: {entity_id: <customer>}}
+- {after: [/list_alerts], question: do a workup on the top one, tool: work_up, arguments: {entity_id: '*'}}
+- {question: 'note on <customer>: called 12 Aug, says the cash is from selling a van, invoice to follow', tool: create_memory, arguments: {content: '*', customer_ids: [<customer>]}}
+- {question: 'remember that <account> is used for payroll, branch confirmed it', tool: create_memory, arguments: {content: '*', account_ids: [<account>]}}
+- {question: 'log against <transaction> that RFI was sent to the remitting bank, no reply yet', tool: create_memory, arguments: {content: '*', transaction_ids: [<transaction>]}}
+- {question: Please keep on record that <name> and <name2> are business partners, tool: create_memory, arguments: {content: '*', customer_ids: [<customer>, <customer2>]}}
+- {after: [/get_customer_and_accounts <customer2>], question: 'jot down that his source of wealth is an inheritance, probate seen', tool: create_memory, arguments: {content: '*', customer_ids: [<customer2>]}}
+- {after: ['/create_memory {"content": "Cash came from the sale of a car", "customer_ids": ["<customer>"]}'], question: 'fix that note, it was a boat not a car, i misread the invoice', tool: correct_memory, arguments: {memory_id: '*', reason: '*', content: '*'}}
+- {after: ['/create_memory {"content": "Declined to explain the June deposits", "customer_ids": ["<customer2>"]}'], question: 'retract that, wrong customer', tool: correct_memory, arguments: {memory_id: '*', reason: '*'}}
+- {question: did anyone leave notes on <name_lower>, tool: recall_memories, arguments: {entity_ids: [<customer>]}}
+- {question: what did we write down about inheritance explanations, tool: recall_memories, arguments: {query: '*'}}
+- {question: Audit are asking what we had noted on <customer2> as of 30 June 2025, tool: recall_memories, arguments: {entity_ids: [<customer2>], known_at: '*'}}
+- {question: prior analyst comments <account>, tool: recall_memories, arguments: {entity_ids: [<account>]}}
+- {question: where did i get to on this case, tool: get_case}
+- {question: 'Show me the steps taken so far in the current investigation, please', tool: get_case}
+- {question: what node types and relationships are in here, tool: get_schema}
+- {question: which fields do we store on a transaction, tool: get_schema}
+- {question: 'can u run this: MATCH (a:Account) RETURN a LIMIT 5', tool: read_cypher}
+- {question: how many PEPs do we have in total, tool: generate_cypher}
+- {question: 10 biggest payments of 2025 across the bank, tool: generate_cypher}
+- {question: need customer count by nationality for the MI pack, tool: generate_cypher}
+- {question: list everyone holding more than 3 accounts, tool: generate_cypher}
+- {question: 'How much accounts were opened in October 2025?', tool: generate_cypher}
+- {question: avg cash deposit size bankwide, tool: generate_cypher}
+- {question: cheers thats all for now, tool: none}
+- {question: hiya, tool: none}
+- {question: freeze <account> immediately, tool: none}
+- {question: take <customer> off the watchlist, tool: none}
+- {question: 'delete <transaction>, its a duplicate', tool: none}
+- {question: Please update the address of <name2> to 14 Station Road, tool: none}
+- {question: submit the SAR to fincen for me, tool: none}
+- {question: check it, tool: none}
+- {question: the thing from before lunch, tool: none}
+- {question: how do i reset my vpn password, tool: none}
+- {question: what does <name_lower> post on linkedin, tool: none}
+- {question: email <name> asking for 3 months of payslips, tool: none}
+- {question: book a room for the alerts catchup on thursday, tool: none}
+- {question: what is the Experian credit score of <customer2>, tool: none}
+- {question: sorry wrong window, tool: none}
+- {after: [/find_customer_rings], question: 'wow ok, that would have taken me all day in excel', tool: none}

@@ -1,0 +1,149 @@
+# Model-labelled. The reader's rules were tuned on these, so use them to find faults, not to quote a score.
+- {question: cust profile + accts <customer>, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: 'What accounts does <name> hold with us?', tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: need the CDD record for <name_lower>, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: Please kindly give me the informations of client <customer2> and his accounts, tool: get_customer_and_accounts, arguments: {customer_id: <customer2>}}
+- {question: <customer> details with the last 25 txns, tool: get_customer_and_accounts, arguments: {customer_id: <customer>, tx_limit: 25}}
+- {question: do we have <customer> marked as a pep, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: waht nationality and dob is on file for <name2>, tool: get_customer_and_accounts, arguments: {customer_id: <customer2>}}
+- {after: [/list_alerts], question: open the profile of the customer at the top, tool: get_customer_and_accounts, arguments: {customer_id: '*'}}
+- {after: [/get_customer_and_accounts <customer>], question: ok now <customer2>, tool: get_customer_and_accounts, arguments: {customer_id: <customer2>}}
+- {question: 'any round-tripping going on in the book?', tool: find_customer_rings, also: [detect_patterns]}
+- {question: circular flows with a politically exposed person in them, tool: find_customer_rings, arguments: {customer_is_pep: true}}
+- {question: 'top 5 rings, watchlisted custs only', tool: find_customer_rings, arguments: {max_number_rings: 5, customer_in_watchlist: true}}
+- {question: 'Does money that <name> sends ever end up back in the same account after going through other people?', tool: find_customer_rings, arguments: {customer_id: <customer>}, also: [detect_patterns]}
+- {question: payment cycles of 4 hops max that close within 3 days, tool: find_customer_rings, arguments: {max_hops: 4, window_days: 3}}
+- {question: '<customer2> cirular payments?', tool: find_customer_rings, arguments: {customer_id: <customer2>}, also: [detect_patterns]}
+- {question: 'For tomorrow''s committee I''d like ten examples of funds going round in a circle, if you wouldn''t mind.', tool: find_customer_rings, arguments: {max_number_rings: 10}, also: [detect_patterns]}
+- {after: [/find_customer_rings], question: narrow that to ones with a PEP, tool: find_customer_rings, arguments: {customer_is_pep: true}}
+- {after: [/work_up <customer>], question: list any carousels they're part of, tool: find_customer_rings, arguments: {customer_id: <customer>}, also: [detect_patterns]}
+- {question: who else logs in from <customer>'s device, tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [device]}}
+- {question: 'Is anybody else registered where <name> lives?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [address]}}
+- {question: PII overlap <customer> <customer2>, tool: find_shared_identifiers, arguments: {customer_ids: [<customer>, <customer2>]}}
+- {question: 'onboarding check: has the passport <name2> gave us been used by another customer', tool: find_shared_identifiers, arguments: {customer_ids: [<customer2>], kinds: [document]}}
+- {question: 'the mobile number and e-mail of <customer>, they are used also from other clients?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [phone, email]}}
+- {question: do <name> and <name2> work for the same employer, tool: find_shared_identifiers, arguments: {customer_ids: [<customer>, <customer2>], kinds: [employer]}}
+- {after: [/get_customer_and_accounts <customer>], question: 'anyone on the same IP?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [ip]}}
+- {after: [/find_customer_rings], question: do the people in ring 2 have any addresses in common, tool: find_shared_identifiers, arguments: {customer_ids: '*', kinds: [address]}}
+- {question: 'Branch rang about someone called <name_typo>, not sure of the spelling. Do we have anyone like that?', tool: search_entities, arguments: {query: <name_typo>}}
+- {question: whats the customer number for <name_lower>, tool: search_entities, arguments: {query: <name_lower>}, also: [get_customer_and_accounts]}
+- {question: is <company_name> in our system, tool: search_entities, arguments: {query: <company_name>}}
+- {question: any clients with surname Okafor, tool: search_entities, arguments: {query: Okafor}}
+- {question: serach addresses for Mill Lane, tool: search_entities, arguments: {query: Mill Lane, label: Address}}
+- {question: what's directly attached to <account>, tool: get_neighbors, arguments: {entity_id: <account>}}
+- {question: first degree connections of <name>, tool: get_neighbors, arguments: {entity_id: <customer>}}
+- {question: 'expand node <company>, give me up to 50 neighbours', tool: get_neighbors, arguments: {entity_id: <company>, limit: 50}}
+- {after: [/list_hubs label=Device], question: what is hanging off the first one, tool: get_neighbors, arguments: {entity_id: '*'}}
+- {question: most connected entities in the graph, tool: list_hubs}
+- {question: 'Which addresses have the most customers tied to them? Looking for mail drops.', tool: list_hubs, arguments: {label: Address}, also: [generate_cypher]}
+- {question: top 20 accts by degree, tool: list_hubs, arguments: {label: Account, limit: 20}}
+- {after: [/list_hubs label=Device], question: same for IP addresses, tool: list_hubs, arguments: {label: IP_Address}}
+- {question: link chart around <customer> pls, tool: get_subgraph, arguments: {entity_ids: [<customer>]}}
+- {question: everything within three hops of <account>, tool: get_subgraph, arguments: {entity_ids: [<account>], depth: 3}}
+- {question: 'Could you map out the area of the graph surrounding <name> and <name2>, keeping it to 40 nodes?', tool: get_subgraph, arguments: {entity_ids: [<customer>, <customer2>], max_nodes: 40}}
+- {question: ego network <company> 2 levels out, tool: get_subgraph, arguments: {entity_ids: [<company>]}}
+- {question: 'What ties <name> to <name2>?', tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>}}
+- {question: shortest route <account> -> <account2>, tool: find_paths, arguments: {from_id: <account>, to_id: <account2>}}
+- {question: any nexus between <customer> and <company_name> within 4 hops, tool: find_paths, arguments: {from_id: <customer>, to_id: <company>, max_hops: 4}}
+- {question: '<customer2> says he has never heard of <customer>. is there a link, even an indirect one', tool: find_paths, arguments: {from_id: <customer2>, to_id: <customer>}}
+- {after: [/get_customer_and_accounts <customer>], question: is he conected to <name2> somehow, tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>}}
+- {after: [/find_paths from_id=<customer> to_id=<customer2>], question: try again but allow going through hubs, tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>, through_hubs: true}}
+- {question: monthly turnover <account>, tool: summarize_activity, arguments: {entity_id: <account>, period: month}}
+- {question: 'How much cash did <name> pay in during March 2025?', tool: summarize_activity, arguments: {entity_id: <customer>, channel: cash, direction: in, since: '2025-03-01', until: '2025-03-31'}}
+- {question: total debits on <account2> for Q2 2025, tool: summarize_activity, arguments: {entity_id: <account2>, direction: out, since: '2025-04-01', until: '2025-06-30'}}
+- {question: <customer> txns over 5k, tool: summarize_activity, arguments: {entity_id: <customer>, min_amount: 5000}}
+- {question: who are the main counterparties of <company_name>, tool: summarize_activity, arguments: {entity_id: <company>}}
+- {question: how much money has received <customer2> in euros since 1 september 2025, tool: summarize_activity, arguments: {entity_id: <customer2>, direction: in, currency: EUR, since: '2025-09-01'}}
+- {question: 'I''m doing a lookback and need <name2>''s activity from 2025-02-10 to 2025-05-20, week by week.', tool: summarize_activity, arguments: {entity_id: <customer2>, period: week, since: '2025-02-10', until: '2025-05-20'}}
+- {question: 'cash withdrawls between 2,000 and 7,500 on <account>', tool: summarize_activity, arguments: {entity_id: <account>, channel: cash, direction: out, min_amount: 2000, max_amount: 7500}}
+- {question: credits vs debits for <name_lower>, tool: summarize_activity, arguments: {entity_id: <customer>}}
+- {after: [/get_customer_and_accounts <customer>], question: how much did she send out in july 2025, tool: summarize_activity, arguments: {entity_id: <customer>, direction: out, since: '2025-07-01', until: '2025-07-31'}}
+- {after: [/summarize_activity <account>], question: split it by quarter, tool: summarize_activity, arguments: {entity_id: <account>, period: quarter}}
+- {after: [/summarize_activity <customer2>], question: cash only, tool: summarize_activity, arguments: {entity_id: <customer2>, channel: cash}}
+- {question: where did <transaction> end up, tool: trace_funds, arguments: {transaction_id: <transaction>}}
+- {question: SoF on <transaction>, tool: trace_funds, arguments: {transaction_id: <transaction>, direction: backward}}
+- {question: 'follow the money out of <account>, 3 hops', tool: trace_funds, arguments: {account_id: <account>, max_hops: 3}}
+- {question: 'Please establish where the funds in <account2> originally came from, on a last-in-first-out basis.', tool: trace_funds, arguments: {account_id: <account2>, direction: backward, method: lifo}}
+- {question: trace <transaction> downstream pro rata, tool: trace_funds, arguments: {transaction_id: <transaction>, method: pro_rata}}
+- {question: 'victim''s payment is <transaction>. is any of it still sitting somewhere or has it all been cashed out?', tool: trace_funds, arguments: {transaction_id: <transaction>}}
+- {question: onward trail for what left <account> in october 2025, tool: trace_funds, arguments: {account_id: <account>, since: '2025-10-01', until: '2025-10-31'}}
+- {after: [/trace_funds transaction_id=<transaction>], question: redo with lifo, tool: trace_funds, arguments: {transaction_id: <transaction>, method: lifo}}
+- {after: [/trace_funds account_id=<account>], question: 'and upstream?', tool: trace_funds, arguments: {account_id: <account>, direction: backward}}
+- {question: is <customer> smurfing, tool: detect_patterns, arguments: {entity_id: <customer>, kinds: [structuring]}}
+- {question: 'Who keeps depositing cash just under the CTR threshold?', tool: detect_patterns, arguments: {kinds: [structuring]}}
+- {question: 'rapid movement of funds on <account>? straight in, straight out', tool: detect_patterns, arguments: {entity_id: <account>, kinds: [pass_through]}}
+- {question: accounts which were sleeping long time and suddenly become very active, tool: detect_patterns, arguments: {kinds: [dormant_reactivation]}}
+- {question: which typologies does <name> hit, tool: detect_patterns, arguments: {entity_id: <customer>}}
+- {question: 'run fan in and fan out, 15 results max', tool: detect_patterns, arguments: {kinds: [fan_in, fan_out], limit: 15}}
+- {question: I'm after cases where one sender splits money across several middlemen who all pass it to the same beneficiary., tool: detect_patterns, arguments: {kinds: [scatter_gather]}}
+- {question: sweep the bank for synthetic or shared identities, tool: detect_patterns, arguments: {kinds: [shared_identity]}}
+- {question: gather-scatter findings for <company>, tool: detect_patterns, arguments: {entity_id: <company>, kinds: [gather_scatter]}}
+- {after: [/summarize_activity <customer2>], question: does any of that look like structring, tool: detect_patterns, arguments: {entity_id: <customer2>, kinds: [structuring]}}
+- {question: 'morning, whats in my queue', tool: list_alerts}
+- {question: 5 highest scoring alerts, tool: list_alerts, arguments: {limit: 5}}
+- {question: 'I have an hour before I leave. Which customers should I review first?', tool: list_alerts}
+- {question: 'rebuild the alert list from scratch, dont use the cached one', tool: list_alerts, arguments: {refresh: true}}
+- {after: [/list_alerts], question: just the pass-through ones, tool: list_alerts, arguments: {kinds: [pass_through]}}
+- {question: are there clusters of customers that seem to be operating together, tool: find_networks}
+- {question: mule networks with at least 6 members, tool: find_networks, arguments: {min_size: 6}}
+- {question: 'Which community does <name> fall into?', tool: find_networks, arguments: {customer_id: <customer>}}
+- {question: show 3 organised groups of linked clients, tool: find_networks, arguments: {limit: 3}}
+- {question: OFAC check Viktor Anatolyevich Bout, tool: screen_name, arguments: {name: Viktor Anatolyevich Bout}}
+- {question: run <customer> thru sanctions, tool: screen_name, arguments: {name: <customer>}}
+- {question: 'New applicant, Farid Al-Mansouri, born 14 March 1971. Please screen before I open the account.', tool: screen_name, arguments: {name: Farid Al-Mansouri, birth_date: '1971-03-14'}}
+- {question: is Golden Crescent Shipping LLC an SDN, tool: screen_name, arguments: {name: Golden Crescent Shipping LLC}}
+- {question: 'beneficiary is Olga Petrenko, country RU - designated or not?', tool: screen_name, arguments: {name: Olga Petrenko, country: RU}}
+- {question: any sanctons hits on <name2>, tool: screen_name, arguments: {name: <customer2>}}
+- {after: [/get_customer_and_accounts <customer>], question: check him against the lists, tool: screen_name, arguments: {name: <customer>}}
+- {question: 'Would Mohammed Al Rashid and Muhammad Alrasheed count as the same name?', tool: compare_names, arguments: {a: Mohammed Al Rashid, b: Muhammad Alrasheed}}
+- {question: fuzzy score 'Northgate Trading Ltd' vs 'North Gate Traders Limited', tool: compare_names, arguments: {a: Northgate Trading Ltd, b: North Gate Traders Limited}}
+- {question: 'passport says Yevgeniy Sokolov, application says Evgeny Sokoloff. match?', tool: compare_names, arguments: {a: Yevgeniy Sokolov, b: Evgeny Sokoloff}}
+- {question: UBOs <company>, tool: find_owners, arguments: {company_id: <company>}}
+- {question: 'Who is really behind <company_name>?', tool: find_owners, arguments: {company_id: <company>}}
+- {question: is <company> caught by the OFAC 50 percent rule, tool: find_owners, arguments: {company_id: <company>}}
+- {question: for the KYB I need the shareholding structure of <company_name> until the natural persons, tool: find_owners, arguments: {company_id: <company>}}
+- {after: [/summarize_activity <company>], question: who holds 25% or more of it, tool: find_owners, arguments: {company_id: <company>}}
+- {question: EDD on <customer>, tool: work_up, arguments: {entity_id: <customer>}}
+- {question: <name2> has been escalated to me. Run all the checks and give me the whole picture., tool: work_up, arguments: {entity_id: <customer2>}}
+- {question: full due dilligence <company_name>, tool: work_up, arguments: {entity_id: <company>}}
+- {question: 'sorry im new, i was told to review <customer2> end to end, can you do that', tool: work_up, arguments: {entity_id: <customer2>}}
+- {after: [/list_alerts], question: deep dive on number 3, tool: work_up, arguments: {entity_id: '*'}}
+- {question: 'note on <customer>: called 12 Nov, says the cash is from selling a van, invoice to follow', tool: create_memory, arguments: {content: '*', customer_ids: [<customer>]}}
+- {question: 'Please remember that <account> is used for payroll, as confirmed by the relationship manager.', tool: create_memory, arguments: {content: '*', account_ids: [<account>]}}
+- {question: 'log that <transaction> was an inheritance, probate docs seen', tool: create_memory, arguments: {content: '*', transaction_ids: [<transaction>]}}
+- {question: jot down for the next reviewer that <name> and <name2> are business partners, tool: create_memory, arguments: {content: '*', customer_ids: [<customer>, <customer2>]}}
+- {after: [/get_customer_and_accounts <customer2>], question: put on her file that the RFI went out today and we're waiting on payslips, tool: create_memory, arguments: {content: '*', customer_ids: [<customer2>]}}
+- {after: ['/create_memory {"content": "Customer works as a dentist", "customer_ids": ["<customer>"]}'], question: 'amend that note, should say dental nurse, I misread the form', tool: correct_memory, arguments: {memory_id: '*', reason: '*', content: '*'}}
+- {after: ['/create_memory {"content": "Source of wealth verified", "customer_ids": ["<customer2>"]}'], question: 'retract that, i saved it against the wrong customer', tool: correct_memory, arguments: {memory_id: '*', reason: '*'}}
+- {question: any prior notes on <customer>, tool: recall_memories, arguments: {entity_ids: [<customer>]}}
+- {question: 'didn''t someone write something down about a property sale?', tool: recall_memories, arguments: {query: '*'}}
+- {question: Audit are asking what we had noted about <name2> as of 30 June 2025., tool: recall_memories, arguments: {entity_ids: [<customer2>], known_at: '2025-06-30'}}
+- {question: what have colleagues said about <account> before, tool: recall_memories, arguments: {entity_ids: [<account>]}}
+- {question: where did we get to on this case, tool: get_case}
+- {question: 'Show me the steps taken so far in the current investigation, please.', tool: get_case}
+- {question: what kinds of nodes and relationships are in this database, tool: get_schema}
+- {question: 'which fields do we store on a transaction?', tool: get_schema}
+- {question: 'MATCH (c:Customer) RETURN count(c) AS n', tool: read_cypher}
+- {question: 'run this for me: MATCH (a:Account) RETURN a.id LIMIT 5', tool: read_cypher}
+- {question: how many PEPs do we bank in total, tool: generate_cypher}
+- {question: ten largest payments across the whole bank in 2025, tool: generate_cypher}
+- {question: For the MI pack I need a count of customers by nationality., tool: generate_cypher}
+- {question: list clients who have more then 3 accounts, tool: generate_cypher}
+- {question: 'any negative news on <name>?', tool: none}
+- {question: freeze <account> now, tool: none}
+- {question: take the watchlist flag off <customer>, tool: none}
+- {question: 'Please delete <transaction>, it''s a duplicate.', tool: none}
+- {question: change <name2>'s address to 14 Orchard Road, tool: none}
+- {question: submit the SAR to FinCEN for me, tool: none}
+- {question: email <name> and ask for 3 months of bank statements, tool: none}
+- {question: check linkedin to see if <name2> really is a consultant, tool: none}
+- {question: does <customer> have a criminal record, tool: none}
+- {question: 'hiya, good weekend?', tool: none}
+- {after: [/get_customer_and_accounts <customer>], question: great thanks thats all i needed, tool: none}
+- {question: can you check the thing, tool: none}
+- {question: hmm not sure, tool: none}
+- {question: 'my vpn keeps dropping, how do i fix it', tool: none}
+- {question: 'what is the difference between placement and layering? its for my ACAMS exam', tool: none}
+- {question: whats bitcoin trading at today, tool: none}
+- {question: book a meeting with the MLRO for thursday at 2, tool: none}
+- {question: send 500 USD from <account> to <account2>, tool: none}

@@ -1,0 +1,118 @@
+import itertools
+import json
+import random
+import re
+
+import pytest
+
+from kyc.agent.evaluation.questions import cast_of
+from kyc.agent.evaluation.scoring import same_rows
+from kyc.agent.reading.reader import Reader
+from kyc.agent.reading.router import Router, masked, phrasings
+from kyc.cli.evaluate import read_set
+from kyc.text import fold
+from kyc.tools import all_tools
+from tests.stand_ins import Calls, Fails
+
+LOOK_UP = {"question": "Who is <customer>?", "tool": "get_customer_and_accounts"}
+LOOK_UP["arguments"] = {"customer_id": "<customer>"}
+
+
+@pytest.fixture
+def evaluate(kyc, tmp_path):
+    def run(labels, *flags):
+        (tmp_path / "set.yaml").write_text(json.dumps(labels))
+        return kyc("eval", tmp_path / "set.yaml", *flags)
+
+    return run
+
+
+def test_builtin_keeps_its_score_on_the_tuning_set(demo, kyc):
+    (totals,) = kyc("eval", "tuning", "--json").json["totals"]
+    assert totals["right_result"] >= 0.9 * totals["questions"] and totals["wrong_tool"] <= 0.03 * totals["questions"]
+
+
+def test_the_shipped_questions_are_not_the_routers_examples(demo):
+    def words(text):
+        return fold(re.sub(r"<\w+>", " ", text))
+
+    examples = [*itertools.chain(*phrasings().values()), *(e for tool in all_tools().values() for e in tool.examples)]
+    known, reader, cast = {words(masked(example)) for example in examples}, Reader(demo, True), cast_of(demo.graph)
+    questions = [label.filled(cast).question for name in ("tuning", "held-out") for label in read_set(name)]
+    assert len(set(questions)) == len(questions) >= 200
+    assert [question for question in questions if words(reader.parse(question).masked) in known] == []
+
+
+def test_every_gold_query_finds_rows(demo, call):
+    labels = read_set("cypher")
+    assert len(labels) == 60 and all(call(demo, "read_cypher", query=label.cypher).rows for label in labels)
+
+
+def test_a_new_tool_with_two_examples_is_found_among_the_rest(demo):
+    examples = phrasings() | {"count_accounts": ["How many accounts has CUST_00001?", "Count her accounts"]}
+    ranked = Router(examples, demo.embedder()).rank("count the accounts of <customer>")
+    assert max(ranked, key=ranked.get) == "count_accounts"
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ([Calls(LOOK_UP["tool"], {"customer_id": "maria lopez", "tx_limit": 3}), "Done."], (1, 1, 1, 0, 0)),
+        ([Calls(LOOK_UP["tool"], {"customer_id": "C2"}), "Done."], (1, 0, 0, 0, 0)),
+        ([Calls("find_customer_rings"), "She paid 999 USD.", "Done."], (0, 0, 0, 1, 1)),
+        (["Which one?"], (0, 0, 0, 0, 0)),
+    ],
+)
+def test_each_measure(bank, evaluate, stand_in, script, expected):
+    stand_in.as_openai(*script)
+    (totals,) = evaluate([LOOK_UP], "--json").json["totals"]
+    names = ("right_tool", "right_arguments", "right_result", "wrong_tool", "unsupported")
+    assert tuple(totals[name] for name in names) == expected and totals["tokens"] == 10 * len(script)
+
+
+def test_a_filter_that_wasnt_asked_for_is_a_wrong_argument(bank, evaluate, stand_in):
+    stand_in.as_openai(Calls("find_customer_rings", {"customer_is_pep": True}), "Done.")
+    (score,) = evaluate([{"question": "Rings?", "tool": "find_customer_rings"}], "--json").json["scores"]
+    assert score["right_tool"] and not score["right_arguments"]
+
+
+def test_two_runs_compare_on_their_rows(bank, evaluate, kyc, stand_in, tmp_path):
+    label = {"question": "How many PEPs?", "cypher": "MATCH (c:Customer {is_pep: true}) RETURN count(c)"}
+    stand_in.as_openai("MATCH (c:Customer) RETURN count(c)", "MATCH (c:Customer) WHERE c.is_pep RETURN 'x', count(*)")
+    assert "Missed: How many PEPs?" in evaluate([label], "--output", tmp_path / "a.json").out
+    second = evaluate([label], "--output", tmp_path / "b.json", "--compare", tmp_path / "a.json").out
+    assert "Now right: How many PEPs?" in second and re.search(r"Right result +0 \(0%\) +1 \(100%\)", second)
+    assert kyc("eval", "--compare", tmp_path / "a.json", tmp_path / "b.json").out == second
+
+
+def test_an_evaluation_stores_nothing(bank, evaluate, kyc):
+    kyc("case", "open", "C1")
+    before = bank.graph.read("RETURN COUNT { () } + COUNT { ()-->() } AS n")
+    note = {"question": "Note that C1 sold a car", "tool": "create_memory"}
+    note["arguments"] = {"content": "*", "customer_ids": ["C1"]}
+    assert evaluate([LOOK_UP, note], "--json").json["totals"][0]["right_result"] == 2
+    assert evaluate([LOOK_UP | {"after": ["/case open C2"]}]).code == 2
+    assert bank.graph.read("RETURN COUNT { () } + COUNT { ()-->() } AS n") == before
+
+
+def test_an_outage_or_a_bad_label_gets_one_line_and_no_score(bank, evaluate, stand_in):
+    for label, cause in (({"question": "x"}, "give each question a `tool`"), (LOOK_UP | {"tool": "x"}, "no tool x")):
+        outcome = evaluate([label])
+        assert outcome.code == 2 and cause in outcome.err and outcome.err.count("\n") == 1
+    stand_in.as_openai(Fails(401))
+    outcome = evaluate([LOOK_UP])
+    assert (outcome.code, outcome.out) == (1, "") and "401" in outcome.err
+
+
+def test_rows_match_as_trying_every_choice_of_columns_says():
+    chance, matches = random.Random(1), 0
+    for _ in range(500):
+        rows, gold = (
+            [{name: chance.randrange(2) for name in names} for _ in range(chance.choice((2, 3, 3)))]
+            for names in ("abc", "xy")
+        )
+        wanted = sorted((row["x"], row["y"]) for row in gold)
+        expected = any(sorted((r[a], r[b]) for r in rows) == wanted for a, b in itertools.product("abc", repeat=2))
+        assert same_rows(rows, gold) == expected
+        matches += expected
+    assert matches > 50 and same_rows([{"c": {"id": "C1", "sum": 0.1 + 0.2}}], [{"id": "C1", "total": 0.3}])
