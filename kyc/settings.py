@@ -38,7 +38,7 @@ class Settings(BaseModel):
     neo4j_password: SecretStr = SecretStr("")
     neo4j_database: str | None = None
     db_heap: str = Field("1g", pattern=_JAVA_SIZE)
-    db_page_cache: str = Field("512m", pattern=_JAVA_SIZE)
+    db_page_cache: str = Field("1g", pattern=_JAVA_SIZE)
     maven_mirror: str | None = None
 
     mcp_server: Literal["neo4j-mcp-server", "mcp-neo4j-cypher"] = "neo4j-mcp-server"

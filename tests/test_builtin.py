@@ -89,7 +89,10 @@ def test_a_condition_that_cant_be_applied_is_asked_about(bank, converse, questio
 
 def test_an_unknown_name_is_never_passed_over_for_the_last_customer(bank, converse):
     for turn in converse("Who is C1?", "Show the profile of Zebedee Quux", "details for nguyen", "Who is C77?")[1:]:
-        assert "There is no customer" in turn["answer"] and "Maria" not in turn["answer"]
+        assert (
+            turn["answer"].startswith(("There is no customer", "Nothing in the graph"))
+            and "Maria" not in turn["answer"]
+        )
 
 
 def test_a_note_never_lands_on_the_customer_before_one_who_wasnt_found(bank, converse):

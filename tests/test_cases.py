@@ -150,3 +150,27 @@ def test_the_pages_draw_with_no_error_and_no_request(reported, kyc, tmp_path):
         assert (re.findall(r'data-drawn="(\d+)"', drawn), console, requests) == ([nodes], [], [])
     (tmp_path / "control.html").write_text('<img src="http://127.0.0.1:9/x"><script>missing()</script>')
     assert in_chromium(tmp_path / "control.html", tmp_path)[1]
+
+
+def test_a_step_goes_to_the_case_that_is_named(bank, kyc):
+    for customer in ("C1", "C2"):
+        kyc("case", "open", customer, "--reason", "a tip")
+    assert [kyc("case", "review", key, "--reason", "r").code for key in ("Nobody", "C3")] == [1, 1]
+    assert "Maria Lopez" in kyc("case", "review", "Maria", "Lopez", "--reason", "r").out
+    assert "Maria Lopez" in kyc(stdin='/case close "Maria Lopez" explained a sale\n').out
+    assert [case["status"] for case in kyc("case", "list", "--json").json["cases"]] == ["open", "closed"]
+
+
+def test_a_report_is_current_and_names_no_stranger(bank, kyc, tmp_path):
+    load(bank.graph, [payment("T99", "A4", "OUT", 1, 77)], owners=[("C4", "A4")])
+    (tmp_path / "list.csv").write_text("id,schema,name\nX1,Person,Maria Lopez\n")
+    kyc("import", "list", tmp_path / "list.csv")
+    (hit,) = kyc("screen", "--json").json["hits"]
+    kyc("case", "open", "C1", "--reason", "a tip")
+    kyc("screen", "--clear", "C1", hit["id"], "--reason", "r")
+    kyc(stdin="/work_up C1\n/work_up C4\n/trace_funds T99\n/get_customer_and_accounts C3\n")
+    kyc("screen", "--confirm", "C1", hit["id"], "--reason", "r")
+    kyc("report", "--output", tmp_path / "out")
+    page = next((tmp_path / "out").glob("*.html")).read_text(encoding="utf-8").partition("<script>")[0]
+    assert "Screening hit, confirmed" in page and "customer_id: C3" in page and "nothing here leads: 2" in page
+    assert not any(text in page for text in ("Sam Brown", "T99", "No open screening hit"))

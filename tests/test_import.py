@@ -49,6 +49,8 @@ def assert_reads_as_clean(path, **options):
         CLEAN.replace("2025-03-24T10:15:00", '"March 24, 2025 11:15 +01:00"'),
         CLEAN.replace("2025-03-24T10:15:00", "24-Mar-2025 10:15"),
         CLEAN.replace("2025-03-24T10:15:00", "1742811300"),
+        CLEAN.replace("T10:15:00", " 10.15"),
+        CLEAN.replace("timestamp", "Posting Date,Time").replace("2025-03-24T10:15:00", "24.03.2025,10.15.00"),
         CLEAN.replace(",", " , ") + CLEAN.splitlines()[0],
     ],
 )
@@ -85,6 +87,7 @@ def test_excel_and_parquet(tmp_path):
         ),
         (CLEAN.replace("12480.5", '"12,480"'), "'12,480' on line 2.*--decimal", {"decimal": "point"}),
         (CLEAN.replace(",", ";").replace("12480.5", "12.480"), "'12.480'.*--decimal", {"decimal": "comma"}),
+        (CLEAN.replace("12480.5", "12.480 €"), "'12.480 €'.*--decimal", {"decimal": "comma"}),
         (CLEAN.replace("B", "Bé").encode("cp1252"), r"xe9.*--encoding", {"encoding": "cp1252"}),
         (CLEAN.replace("2025-03-24T10:15:00", "17"), "'17' on line 2.*--step", {"step": "hour"}),
         (CLEAN.replace("from_account", "who"), "no column for from_account.*--map", {"maps": {"from_account": "who"}}),
@@ -148,7 +151,7 @@ def test_an_id_that_returns_changed_is_reported(empty, kyc, save):
     assert "is_pep False, not True" in kyc("import", "customers", save("id,name,pep\nC,Ana,Yes\n")).err
     assert "(1 changed)" in kyc("import", "customers", save("id,name,pep\nC,Ana,Yes\n"), "--update").out
     kyc("import", "accounts", save("id,customer_id\nA,C\nA,D\n"))
-    assert "customer_id" in kyc("import", "accounts", save("id,customer_id\nA,E\n", "later.csv")).err
+    assert "customer_id" in kyc("import", "accounts", save("id,customer_id\nA,E\n")).err
 
 
 def test_the_templates_load_the_same_in_any_order(empty, kyc, save):
@@ -184,16 +187,24 @@ def test_a_killed_import_is_flagged_and_finishes_when_rerun(empty, kyc, save, mo
 
 
 def test_cards_are_masked_yet_match(empty, kyc, save, call):
-    cards = ["4111 1111 1111 1111", "4111-1111-1111-1111", "5500 0000 0000 1111", "****1111", "XXXX-1111"]
-    rows = "".join(f"C{n},card,{card}\n" for n, card in enumerate(cards)) + "C9,wallet,4111111111111111\n"
+    cards = ["4111 1111 1111 1111", "4111-1111-1111-1111", "5500 0000 0000 1111", "Visa ****1111", "Visa ****1111"]
+    cards += ["4111  1111  1111  1111", "4111–1111/1111 1111", "4111111111111111.0", "Visa 4111111111111111 12/27"]
+    rows = (
+        "".join(f"C{n},card,{card}\n" for n, card in enumerate(cards))
+        + "C9,phone,000 0000\nC9,wallet,4111111111111111\n"
+    )
     kyc("import", "identifiers", save(f"customer_id,kind,value\n{rows}"), "--skip-bad-rows")
     found = call(empty, "find_shared_identifiers", customer_ids=["C0", "C2", "C3"]).customers
-    assert [[party.id for party in c.identifiers[0].shared_with] for c in found] == [["C1"], [], []]
+    assert [[party.id for party in c.identifiers[0].shared_with] for c in found] == [
+        ["C1", "C5", "C6", "C7", "C8"],
+        [],
+        [],
+    ]
     kept = (
         str(empty.graph.read("MATCH (n) RETURN properties(n)"))
         + next(empty.settings.home.rglob("*.rejects.csv")).read_text()
     )
-    assert "****1111" in kept and not any(digits in kept for digits in ("4111 1", "4111-1", "411111"))
+    assert "****1111" in kept and not any(digits in kept for digits in ("4111 ", "4111-1", "4111–", "411111"))
 
 
 def test_ibms_layout_and_no_label_is_kept(empty, kyc, save):
@@ -213,3 +224,16 @@ def test_ibms_layout_and_no_label_is_kept(empty, kyc, save):
 def test_real_data_never_mixes_into_the_synthetic_bank(demo, kyc, save):
     outcome = kyc("import", "transactions", save(CLEAN))
     assert outcome.code == 1 and "--home" in outcome.err
+
+
+def test_names_birth_dates_and_flags_as_people_write_them(save):
+    rows = "".join(f"C,Ana,Eva,Roth,{born},Y\n" for born in ("04-Mar-65", "1965-13", "2190-01-01"))
+    good, *bad = read(save(f"id,First name,Middle name,Surname,DOB,Sanctioned (Y/N)\n{rows}"), "customers")
+    assert good.record == {"id": "C", "name": "Ana Eva Roth", "birth_date": "1965-03-04", "sanctioned": True}
+    assert all(row.problem for row in bad)
+
+
+def test_the_report_totals_what_was_loaded_and_names_what_was_not(empty, kyc, save):
+    rows = ["1,2025-01-01,A,B,10,x", "2,2025-01-01,A,B,20,x", "1,2025-01-01,A,B,10,x", "2,2025-01-01,A,Z,999,x"]
+    said = kyc("import", "transactions", save("id,date,from,to,amount,Risk\n" + "\n".join(rows)), "--skip-bad-rows").out
+    assert "2 accounts" in said and ": 30 USD" in said and "Not imported: Risk" in said

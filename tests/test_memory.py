@@ -119,3 +119,25 @@ def test_export_and_import_round_trip(empty, kyc, tmp_path):
     assert [m["content"] for m in kyc("tool", "recall_memories", {"query": "second"}).json["memories"]] == ["second"]
     (tmp_path / "bad.jsonl").write_text(exported.replace('"label": "Memory"', '"label": "X) DETACH DELETE"'))
     assert "unknown label" in kyc("memory", "import", tmp_path / "bad.jsonl").err
+    (tmp_path / "bad.jsonl").write_text(exported.replace('"content": "second"', '"content": 2'))
+    assert "its content is missing or wrong" in kyc("memory", "import", tmp_path / "bad.jsonl").err
+
+
+def test_an_import_brings_a_cases_later_steps(bank, kyc, tmp_path):
+    kyc("case", "open", "C1", "--reason", "a tip")
+    kyc("memory", "export", tmp_path / "early.jsonl")
+    kyc("ask", "/work_up C1")
+    kyc("case", "close", "--outcome", "escalate", "--reason", "r")
+    kyc("memory", "export", tmp_path / "late.jsonl")
+    bank.graph.write("MATCH (n:Case|KycEvidence) DETACH DELETE n")
+    assert [kyc("memory", "import", tmp_path / f"{name}.jsonl").code for name in ("early", "late", "early")] == [0] * 3
+    assert kyc("memory", "export").out == (tmp_path / "late.jsonl").read_text()
+    (tmp_path / "other.jsonl").write_text((tmp_path / "late.jsonl").read_text().replace("escalate", "explained"))
+    assert "took other steps" in kyc("memory", "import", tmp_path / "other.jsonl").err
+
+
+def test_a_change_dated_ahead_leaves_the_present_in_view(bank, call, note, recall):
+    york = call(bank, "correct_memory", memory_id=note("Leeds").id, content="York", reason="r", valid_from="2190-01-01")
+    assert sorted(recall(entity_ids=["C1"])) == ["Leeds", "York"]
+    call(bank, "correct_memory", memory_id=york.id, reason="called off")
+    assert recall(entity_ids=["C1"]) == ["Leeds"]

@@ -128,3 +128,16 @@ def test_follow_the_money(empty, kyc, call, tmp_path):
     kyc("import", "ownership", tmp_path / "ftm.json")
     result = call(empty, "find_owners", company_id="Tarn Oil")
     assert (result.blocked, result.owners[0].share, result.owners[0].control) == (True, 51, True)
+    entities[2]["properties"]["percentage"] = ["30"]
+    entities.append(entities[2] | {"id": "class B"})
+    (tmp_path / "ftm.json").write_text("\n".join(map(json.dumps, entities)))
+    kyc("import", "ownership", tmp_path / "ftm.json", "--update")
+    result = call(empty, "find_owners", company_id="Tarn Oil")
+    assert (result.possibly_blocked, result.owners[0].share, result.owners[0].share_max) == (True, 30, 60)
+
+
+def test_what_is_not_known_of_an_owner_is_said(owners):
+    result = owners("SHELL,C,60,unknown Y,C,1,non-controlling Z,C,1,Director")
+    assert [owner.id for owner in result.owners if owner.control and owner.share == 1] == ["Z"]
+    assert "may be companies with owners of their own: SHELL" in str(result.warnings)
+    assert "Not screened, for want of a name: SHELL." in result.warnings

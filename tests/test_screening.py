@@ -201,3 +201,26 @@ def test_the_demo_list_has_true_hits_and_namesakes(demo, kyc, truth):
     for plant in (plant for plant in truth if plant["kind"] == "sanctions_hit"):
         own = [hit for hit in result["hits"] if [hit["subject_id"]] == plant["customer_ids"]]
         assert own and any("birth date fits" in str(hit["speaks_for"]) for hit in own) != plant["innocent"]
+
+
+def test_what_was_not_screened_is_never_clear(empty, kyc, call, folder):
+    kyc("import", "list", folder)
+    load(
+        empty.graph, customers=[{"id": "C1", "name": "Zorvat Shipping", "kind": "person"}, {"id": "C2", "name": "???"}]
+    )
+    (hit,) = call(empty, "screen_name", name="c1").hits
+    assert hit.speaks_against == ["the entry is for a company"]
+    assert all("Not screened" in kyc("tool", "screen_name", {"name": id}).json["error"] for id in ("C2", "C999"))
+    assert kyc("screen", "--json").json["warnings"] == ["Not screened, for want of a name: 1 party."]
+    assert call(empty, "screen_name", name="Zorvat Shipping, Havana Branch").hits
+
+
+def test_one_list_never_takes_the_place_of_another_unasked(empty, kyc, tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        rows = "".join(f"{name}{number},Vessel,Wren {number}\n" for number in range(20))
+        (tmp_path / name / "targets.csv").write_text(f"id,schema,name\n{rows}")
+    assert "--list-name" in kyc("import", "list", tmp_path / "a", tmp_path / "b").err
+    assert kyc("import", "list", tmp_path / "a").code == 0
+    assert "lacks 20 of the 20" in kyc("import", "list", tmp_path / "b").err
+    assert "in place of 20" in kyc("import", "list", tmp_path / "b", "--update").out

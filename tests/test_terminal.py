@@ -1,5 +1,7 @@
+import signal
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pexpect
@@ -55,8 +57,14 @@ def test_a_bad_replay_gets_one_line(kyc, tmp_path, content):
     assert outcome.code == 2 and outcome.err.count("\n") == 1 and "bad.yaml" in outcome.err
 
 
+def in_terminal(*arguments):
+    """A test run in the background would otherwise pass on its shell's deafness to Ctrl-C."""
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return pexpect.spawn(sys.executable, list(arguments), encoding="utf-8", timeout=120, preexec_fn=hear)
+
+
 def chat_in_terminal(*arguments):
-    chat = pexpect.spawn(sys.executable, [str(ROOT / "kyc_agent.py"), *arguments], encoding="utf-8", timeout=90)
+    chat = in_terminal(str(ROOT / "kyc_agent.py"), *arguments)
     chat.expect("kyc>")
     return chat
 
@@ -115,8 +123,7 @@ def interrupt(process, at, wait=0):
 def test_ctrl_c_at_each_stage_of_a_first_run(own_home, monkeypatch):
     monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
     for stage in ("Starting Neo4j", "Inventing a bank", "Loading the graph"):
-        command = ["-m", "kyc", "generate", "--customers", "1500"]
-        generating = pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=120)
+        generating = in_terminal("-m", "kyc", "generate", "--customers", "1500")
         interrupt(generating, stage, wait=0.3 * (stage != "Inventing a bank"))
         generating.expect(pexpect.EOF)
         assert generating.wait() == 130 and "Traceback" not in generating.before

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from kyc.agent.inquiry import Inquiry
 from kyc.agent.investigator import Investigator
-from kyc.cli import casework
+from kyc.cli import casework, report
 from kyc.cli.render import Display
 from kyc.cli.screen import review
 from kyc.cli.slash import split_words
@@ -51,13 +51,13 @@ class Commands:
     def _report(self, inquiry: Inquiry, key: str) -> str:
         """[CASE]: write the HTML report and a SAR draft"""
         mentioned = re.findall(r"CASE_\w+", " ".join(turn.answer.text for turn in inquiry.earlier[-3:] if turn.answer))
-        return casework.write_report(
+        return report.write_report(
             inquiry.context, key or active_id(inquiry.context) or next(reversed(mentioned), None)
         )
 
     def _graph(self, inquiry: Inquiry, _: str) -> str:
         """picture the last result as HTML"""
-        return casework.write_graph(inquiry.context, inquiry.conversation.evidence)
+        return report.write_graph(inquiry.context, inquiry.conversation.evidence)
 
     def _hit(self, inquiry: Inquiry, words: str) -> str:
         """confirm|clear CUSTOMER ENTRY REASON: give your verdict on a screening hit"""

@@ -94,7 +94,7 @@ def import_files(context: Context, options: Namespace) -> int:
             from kyc.data.lists.importer import import_lists, read_lists
 
             lists = read_lists(paths, options.list_name, options.encoding)
-            for line in import_lists(context.graph, lists, options.dry_run, go_back=options.update):
+            for line in import_lists(context.graph, lists, options.dry_run, options.update):
                 print(printable(line), flush=True)
             return 0
         reading = reading_options(context, options, options.kind)

@@ -107,11 +107,11 @@ def build_parser() -> argparse.ArgumentParser:
     case.add_argument("--reason")
     case.add_argument("--json", action="store_true")
 
-    report = command("report", "casework:report", "write a case's HTML report and SAR draft")
+    report = command("report", "report:report", "write a case's HTML report and SAR draft")
     report.add_argument("case", nargs="?", metavar="CASE")
     report.add_argument("--output", metavar="FOLDER", help="reports/ in the workspace by default")
 
-    memory = command("memory", "casework:memory", "export or import memories, cases and verdicts")
+    memory = command("memory", "memory:memory", "export or import memories, cases and verdicts")
     memory.add_argument("action", choices=["export", "import"])
     memory.add_argument("file", nargs="?", metavar="FILE")
 

@@ -17,7 +17,7 @@ from kyc.schemas import Table
 from kyc.text import count, fold, for_spreadsheet
 from kyc.tools.core.context import Context
 from kyc.tools.core.entities import resolve_ids
-from kyc.tools.screening.hits import Hit, Screener, Verdict, record_review
+from kyc.tools.screening.hits import Hit, Screener, Verdict, is_name, record_review
 
 Found = list[tuple[str, str, Hit]]  # who, their name, the hit
 CSV_FIELDS = ["id", "name", "score", "matched_name", "weak_alias", "list_name", "list_date", "programmes"]
@@ -88,8 +88,10 @@ def _customers(context: Context, screener: Screener) -> tuple[Found, int]:
 def _file(context: Context, screener: Screener, options: Namespace) -> tuple[Found, int]:
     path = Path(options.file)
     rows, found = list(Sheet(path, "names", reading_options(context, options, "names")).rows()), []
-    if bad := next((row for row in rows if row.problem), None):
-        raise Refused(f"{path.name}, line {bad.line}: {bad.problem}. Nothing was screened.")
+    if bad := next((row for row in rows if row.problem or not is_name(row.record["name"])), None):
+        raise Refused(
+            f"{path.name}, line {bad.line}: {bad.problem or 'the name has no letters'}. Nothing was screened."
+        )
     with context.progress.task(f"Screening {path.name}", len(rows)) as advance:
         for line, _, record, _ in rows:
             kind = (PARTY_KINDS | {"vessel": "vessel"}).get(fold(record.get("kind", "")))

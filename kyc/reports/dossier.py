@@ -5,12 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from kyc.graph.connection import Graph
-from kyc.schemas import Party, Payment, Subject
-from kyc.text import listing
+from kyc.schemas import Payment, Subject
+from kyc.text import listing, name_key
 from kyc.tools.casework.assessment import Item, assess, latest_work_up
 from kyc.tools.core.entities import accounts_of, owners_of
-
-MAX_DRAWN = 400
 
 
 def objects(value: Any) -> Iterator[dict[str, Any]]:
@@ -30,16 +28,39 @@ def _in_order(payments: dict[str, Payment]) -> list[Payment]:
     )
 
 
+def _texts(value: Any) -> set[str]:
+    values = (part for found in objects(value) for part in found.values())
+    return {
+        str(text) for part in values for text in (part if isinstance(part, list) else [part]) if isinstance(text, str)
+    }
+
+
+def _asked_about(item: Item) -> set[str]:
+    given = {name_key(text.rpartition(":")[2]) for text in _texts(item["arguments"])}
+    named = {s["id"] for s in item["subjects"] if given & {name_key(s["id"]), name_key(s.get("name") or s["id"])}}
+    return named | {item["result"].get("start_id")} - {None}
+
+
+def _connected(own: set[str], items: Sequence[Item]) -> list[Item]:
+    """Without the results about people to whom nothing in the case leads, so that no stranger is handed in with it."""
+    waiting, reached = {item["number"]: (asked, item) for item in items if (asked := _asked_about(item))}, set(own)
+    while led_to := [number for number, (asked, _) in waiting.items() if asked & reached]:
+        for number in led_to:
+            reached |= _texts(waiting.pop(number)[1]["result"])
+    return [item for item in items if item["number"] not in waiting]
+
+
 class Dossier:
     def __init__(self, graph: Graph, subject: Subject, items: Sequence[Item]) -> None:
         self.subject = subject
-        self.items = items
+        self.own_accounts = set(accounts_of(graph, subject))
+        self.items = _connected({subject.id, *self.own_accounts}, items)
+        self.strangers, items = len(items) - len(self.items), self.items
         self.assessment = assess(subject, items)
         worked_up = latest_work_up(subject, items)
         self.work_number: int | None = worked_up[0]["number"] if worked_up else None
         self.work = worked_up[1] if worked_up else None
         self.findings = self.work.patterns.findings if self.work and self.work.patterns else []
-        self.own_accounts = set(accounts_of(graph, subject))
         flagged = {payment.id: payment for finding in self.findings for payment in finding.transactions}
         self.flagged = _in_order(flagged)
         self.unlisted = len({id for finding in self.findings for id in finding.transaction_ids} - flagged.keys())
@@ -55,51 +76,3 @@ class Dossier:
         """Whether it is money in or out for the subject; none if it is between others, or the subject's own."""
         came, left = payment.to_account in self.own_accounts, payment.from_account in self.own_accounts
         return None if came == left else "in" if came else "out"
-
-
-def picture(
-    payments: Sequence[Payment],
-    owners: dict[str, list[Party]],
-    highlighted: set[str],
-    focus: set[str],
-    result: Any = None,
-) -> dict[str, Any]:
-    """Nodes and edges for the drawing: accounts joined by payments, and any nodes, edges and stakes in `result`."""
-    nodes: dict[str, dict[str, Any]] = {}
-    edges = []
-
-    def node(id: str, text: str, kind: str, flagged: bool = False) -> str:
-        nodes.setdefault(
-            id, {"id": id, "label": text, "group": "subject" if id in focus else "flagged" if flagged else kind}
-        )
-        return id
-
-    def account(id: str | None, payment: Payment) -> str:
-        if not id:
-            return node(f"cash {payment.id}", payment.channel or "not stated", "other")
-        held = owners.get(id, [])
-        return node(
-            id,
-            "\n".join([*(o.name or o.id for o in held), id]),
-            "party" if held else "other",
-            any(o.flags for o in held),
-        )
-
-    for p in sorted(payments, key=lambda payment: payment.id not in highlighted)[:MAX_DRAWN]:
-        ends = {"from": account(p.from_account, p), "to": account(p.to_account, p)}
-        edges.append(ends | {"label": p.money, "title": f"{p.id}, {p.when}", "marked": p.id in highlighted})
-    parts = list(objects(result))
-    names = {part["id"]: part.get("name") or part.get("properties", {}).get("name") for part in parts if "id" in part}
-    for part in parts:
-        links = [(part["source"], part["target"], part["type"])] if {"source", "target", "type"} <= part.keys() else []
-        links += [(part["owner_id"], part["company_id"], f"{part['share']:g}%")] if "company_id" in part else []
-        links += [
-            (user["id"], i["id"], i["kind"])
-            for i in part.get("identifiers", ())
-            if i["shared_with"]
-            for user in (part, *i["shared_with"])
-        ]
-        for *ends_of_link, text in links[: max(0, MAX_DRAWN - len(edges))]:
-            start, end = (node(id, f"{names.get(id) or ''}\n{id}".strip(), "party") for id in ends_of_link)
-            edges.append({"from": start, "to": end, "label": text, "marked": False})
-    return {"nodes": list(nodes.values()), "edges": edges}

@@ -9,7 +9,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from kyc.reports.dossier import Dossier, picture
+from kyc.reports.dossier import Dossier
+from kyc.reports.picture import picture
 from kyc.schemas import Payment
 from kyc.tools.casework.cases import Case
 from kyc.tools.memories.records import Memory

@@ -16,7 +16,7 @@ from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import PARTY
 from kyc.tools.core.stakes import Chains, Stake, blocked, controllers
-from kyc.tools.screening.hits import Screener
+from kyc.tools.screening.hits import Screener, is_name
 
 BENEFICIAL = Fraction(1, 4)
 MAX_LAYERS = 100
@@ -26,7 +26,8 @@ COMPANY = f"MATCH (c:Company|Customer {{id: $id}}) RETURN {PARTY} AS party, c.ki
 STAKES = f"""
 UNWIND $ids AS id
 MATCH (c)-[r:HAS_STAKE_IN]->(:Company {{id: id}}) WHERE NOT coalesce(r.ended, false)
-RETURN id AS company, {PARTY} AS party, c:Company AS is_company, c:Customer AS is_customer, properties(r) AS stake
+RETURN id AS company, {PARTY} AS party, c:Company AS is_company, c:Customer AS is_customer, c.kind AS kind,
+  properties(r) AS stake
 ORDER BY company, r.share DESC, c.id
 """
 
@@ -166,6 +167,10 @@ def find_owners(context: Context, arguments: OwnerArguments) -> Ownership:
             c for c, stakes in holders.items() if any(s.low < s.high for s in stakes)
         ],
         "No owner is recorded for": [owner.id for owner in owners if owner.is_company and owner.id not in holders],
+        "Counted as people, though they may be companies with owners of their own": [
+            owner.id for owner in owners if not owner.is_company and rows[owner.id]["kind"] != "person"
+        ],
+        "Not screened, for want of a name": [owner.id for owner in owners if not is_name(owner.name)],
         "Open screening hits, which block nothing until confirmed, are on": sorted(
             {entry.customer.id for entry in hits or () if entry.hit.status == "open"}
         ),

@@ -13,7 +13,10 @@ from kyc.tools.core.arguments import Arguments, Cue, Limit, Many, Slot
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
 from kyc.tools.core.entities import NAMED_LABELS, by_id
-from kyc.tools.screening.hits import Hit, Screener
+from kyc.tools.screening.hits import Hit, Screener, is_name
+
+_OUR_ID = r"(?:CUST|COMP)_\d+"
+_ANY_ID = r"[A-Z]{0,8}[-_]?\d[\d-]*"  # with a kind, it may be a vessel's or a firm's name
 
 Name = Annotated[str, Field(max_length=500, pattern=r"\S"), Slot.NAME]
 Kind = Annotated[
@@ -77,10 +80,12 @@ class Screening(Result):
 def screen_name(context: Context, arguments: ScreenArguments) -> Screening:
     """Screen a name or a customer against the loaded sanctions lists."""
     screener = Screener(context.graph)
-    customer = next(iter(by_id(context.graph, [arguments.name], NAMED_LABELS).get(arguments.name, [])), None)
-    if customer and customer.name:
+    name, upper = arguments.name, arguments.name.strip().upper()
+    known = by_id(context.graph, [name, upper], NAMED_LABELS)
+    customer = next(iter(known.get(name) or known.get(upper, [])), None)
+    if customer and is_name(customer.name):
         found = [entry.hit for entry in screener.customers([customer.id])]
-    elif customer or not re.search(r"[^\W_]", arguments.name) or re.fullmatch(r"(?i)(?:cust|comp)_\d+", arguments.name):
+    elif customer or not is_name(name) or re.fullmatch(_OUR_ID if arguments.kind else _ANY_ID, upper):
         raise Refused(f"Not screened: {arguments.name!r} is no name, nor the id of a customer who has one.")
     else:
         found = screener.screen(**arguments.model_dump(exclude={"limit"}))

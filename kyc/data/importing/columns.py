@@ -43,7 +43,7 @@ FIELDS: dict[str, dict[str, Field]] = {
         "kind": Field("text", "customer_type entity_type party_type type"),
         "birth_date": Field("birth", "date_of_birth dob born birthday"),
         "country": Field("text", "country_code nationality country_of_residence"),
-        "is_pep": Field("flag", "pep pep_flag politically_exposed"),
+        "is_pep": Field("flag", "pep pep_flag pep_status politically_exposed"),
         "on_watchlist": Field("flag", "watchlist watchlisted is_watchlisted watchlist_flag"),
         "sanctioned": Field("flag", "is_sanctioned sanctions sanctions_flag"),
     },
@@ -61,7 +61,8 @@ FIELDS: dict[str, dict[str, Field]] = {
     "ownership": {
         "owner_id": Field("id", "shareholder_id parent_id holder_id owner shareholder", True),
         "company_id": Field("id", "subsidiary_id entity_id company", True),
-        "share": Field("share", "share_percent percent percentage ownership_percent stake shareholding ownership"),
+        "share": Field("share", "share_percent percent percentage ownership_percent stake shareholding shares_held "
+            "ownership"),
         "control": Field("text", "has_control controls is_controller"),
     },
     "rates": {
@@ -77,17 +78,23 @@ FIELDS: dict[str, dict[str, Field]] = {
         "country": Field("text", "nationality country_code"),
     },
 }  # fmt: skip
-# Fields that are often split over two columns.
-PAIRS = {
+# Fields that are often split over several columns.
+_DATES = ("transactiondate", "bookingdate", "txndate", "postingdate", "date", "valuedate")
+PAIRS: dict[str, list[tuple[str, ...]]] = {
     "timestamp": [
-        (d, t) for d in ("date", "transactiondate", "bookingdate") for t in ("time", "transactiontime", "bookingtime")
+        (date, time) for date in _DATES for time in (date.replace("date", "time"), "time", "transactiontime")
     ],
-    "name": [("firstname", "lastname"), ("givenname", "familyname"), ("firstname", "surname")],
+    "name": [
+        (first, *middle, last)
+        for middle in (["middlename"], [])
+        for first in ("firstname", "givenname")
+        for last in ("lastname", "familyname", "surname")
+    ],
 }
 
 
 def _key(heading: str) -> str:
-    return fold(heading).replace(" ", "")
+    return fold(heading).removesuffix(" y n").replace(" ", "")
 
 
 def parse_maps(kind: str, maps: list[str]) -> dict[str, str]:

@@ -18,7 +18,12 @@ _KINDS = {"ip address": "ip", "e mail": "email", "mobile": "phone", "telephone":
 _KINDS |= {"passport": "document", "national id": "document", "card number": "card", "device id": "device"}
 _PREFIXES = {"address": "ADDR", "device": "DEV", "document": "DOC"}
 _STREET_WORDS = {"street": "st", "road": "rd", "avenue": "ave", "lane": "ln", "drive": "dr", "apartment": "apt"}
-_CARD_NUMBER = re.compile(r"(?<!\d)(?:\d[ .-]?){8,15}(\d(?:[ .-]?\d){3})(?!\d)")
+_PLACEHOLDER = re.compile(
+    r"na|nil|unknown|not(?:known|provided|available|applicable)|tb[acd]|nofixedabode|0{3,}|x{3,}|9{7,}"
+)
+_CARD_NUMBER = re.compile(r"(?<!\d)(?:\d[\W_]{0,3}){8,}(\d(?:[\W_]{0,3}\d){3})(?!\d)")
+_AFTER_NUMBER = re.compile(r"(?i)(?:[.,]0|\W{1,3}(?:exp\w*\W*)?(?:0\d|1[0-2])/(?:\d\d){1,2})$")  # or an expiry date
+_PART_OF_NUMBER = re.compile(r"(?i)[*•#…]|xx|\.\.|^(?:\W*|x|.*(?:visa|master|amex|maestro|discover|ending)\D*)\d{4}$")
 
 
 def masked(text: str) -> str:
@@ -51,11 +56,26 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16].upper()
 
 
+def _card(customer_id: str, value: str, key: CardKey) -> tuple[str, str]:
+    """What it is matched by, and what is shown. It may be a whole number, part of one, or the issuer's token."""
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE):
+        raise ValueError("a spreadsheet has rounded this card number; export the column as text")
+    value = _AFTER_NUMBER.sub("", value)
+    form = fold(value).replace(" ", "")
+    if whole := _CARD_NUMBER.search(value):
+        form = re.sub(r"\D", "", whole[0])
+    elif _PART_OF_NUMBER.search(value):  # many cards share those digits, so they link nobody
+        form = f"{customer_id} {form}"
+    return hmac.new(key.secret.encode(), form.encode(), "sha256").hexdigest(), masked(value)
+
+
 def identifier_node(customer_id: str, written_kind: str, value: str, card_key: CardKey) -> Row:
     kind = _KINDS.get(fold(written_kind), fold(written_kind))
     if kind not in IDENTIFIERS:
         raise ValueError(f"the kind {masked(written_kind)[:40]!r} must be {listing(IDENTIFIERS, last='or')}")
     form = fold(value).replace(" ", "")
+    if _PLACEHOLDER.fullmatch(form) and not (kind == "card" and len(form) == 4):
+        raise ValueError(f"{value[:40]!r} is a placeholder, which would link everyone who has it")
     if kind == "address":
         form = " ".join(_STREET_WORDS.get(word, word) for word in fold(value).split())
     elif kind == "email":
@@ -68,15 +88,7 @@ def identifier_node(customer_id: str, written_kind: str, value: str, card_key: C
         except ValueError:
             raise ValueError(f"{value[:40]!r} is no IP address") from None
     elif kind == "card":
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE):
-            raise ValueError("a spreadsheet has rounded this card number; export the column as text")
-        # Many cards end in the same four digits, so those alone link nobody.
-        form = (
-            f"{customer_id} {form}"
-            if (re.fullmatch(r"\D*\d{4}", form) and not form[0].isalpha()) or re.fullmatch(r"x+\d{4}", form)
-            else form
-        )
-        form, value = hmac.new(card_key.secret.encode(), form.encode(), "sha256").hexdigest(), masked(value)
+        form, value = _card(customer_id, value, card_key)
     if not form:
         raise ValueError(f"{value[:40]!r} is no {kind}")
     return {

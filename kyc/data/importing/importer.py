@@ -10,7 +10,7 @@ from typing import IO
 
 from kyc.data import json_lines
 from kyc.data.importing.identifiers import masked
-from kyc.data.importing.kinds import KINDS, Kind, Ownership, Transactions, differences
+from kyc.data.importing.kinds import KINDS, Kind, Ownership, differences
 from kyc.data.importing.registers import Register
 from kyc.data.importing.sheet import Options, Row, Sheet
 from kyc.data.loader import Loader, batches, loading
@@ -57,7 +57,7 @@ class Importer:
         self._hide = masked if kind == "identifiers" else str
         self._seen: dict[int, int] = {}  # hashes of this file's keys and values, which take far less room than they do
         self._rejects: IO[str] | None = None
-        self._report = Report(path.name, notes=self._source.mapping() if options.dry_run else [])
+        self._report = Report(path.name, notes=self._source.mapping(whole=options.dry_run))
 
     def run(self) -> Report:
         state = read_state(self._graph)
@@ -70,7 +70,7 @@ class Importer:
         with tempfile.TemporaryFile(dir=self._workspace.home) as spool:
             try:
                 with self._progress.task(f"Checking {name}"):
-                    self._check(spool, compare=state.contents != "generated")
+                    self._check(spool, state.contents != "generated", name if name in state.unfinished else None)
             finally:
                 if self._rejects:
                     self._rejects.close()
@@ -87,14 +87,16 @@ class Importer:
                     self._kind.write(loader, _unspooled(spool))
         return report
 
-    def _check(self, spool: IO[bytes], compare: bool) -> None:
+    def _check(self, spool: IO[bytes], compare: bool, resumed: str | None) -> None:
         kind = self._kind
         compare = compare and self._graph.read(f"RETURN EXISTS {{ (:{kind.label}) }} AS any")[0]["any"]
         for rows in batches(map(self._completed, self._source.rows())):
             keys = [kind.key(row.record) for row in rows if not row.problem]
-            stored = kind.stored(list(set(keys)), self._path.name) if compare else {}
+            stored = kind.stored(list(set(keys)), resumed) if compare else {}
             fresh = [row.record | {"kyc_line": row.line} for row in rows if self._is_new(row, stored)]
             self._report.loaded += len(fresh)
+            for record in fresh:
+                kind.accept(record)
             if not self._options.dry_run:
                 pickle.dump(fresh, spool)
 
@@ -118,7 +120,7 @@ class Importer:
         if key not in stored:
             return True
         changed, adds = differences(values, stored[key], self._kind.fills_blanks)
-        can_update = not isinstance(self._kind, Transactions)
+        can_update = self._kind.can_update
         if changed and not (self._options.update and can_update):
             name, (old, new) = next(iter(changed.items()))
             said = "another timestamp" if name == "timestamp" else f"{name} {old!r}, not {new!r}"

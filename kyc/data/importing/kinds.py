@@ -1,6 +1,7 @@
 """What each kind of record means in the graph: how it is completed, recognised again, and written."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -24,6 +25,10 @@ PARTY_KINDS = {
 }
 _FURTHER: tuple[str, ...] = ("kyc_line", "branch")
 CASH_CHANNELS = {"cash", "cash deposit", "cash withdrawal", "cash in", "cash out", "atm"}
+_CONTROLLING = re.compile(
+    r"(?!(?:no|not|non|without|former|ex)\b).*\b"
+    r"(?:control|director|board|chair|trustee|settlor|protector|manag|ceo|officer|general partner|influence|psc)"
+)
 
 # An owner or a company may be known before it turns out to be a customer, so that files can come in any order.
 ADOPT = """
@@ -41,6 +46,7 @@ class Kind:
     """A record's `key` says when two are the same one. Its other values must then agree."""
 
     label = ""
+    can_update = True
     fills_blanks = True  # a value that the graph lacks may be added to a known record
     stored_query = ""
 
@@ -58,10 +64,13 @@ class Kind:
     def comparable(self, record: Row) -> Row:
         return record
 
-    def stored(self, keys: list[tuple[str, ...]], source: str) -> dict[tuple[str, ...], Row]:
-        return {
-            tuple(row["key"]): row["stored"] for row in self.graph.read(self.stored_query, keys=keys, source=source)
-        }
+    def accept(self, record: Row) -> None:
+        """Take note of a record that will be loaded."""
+
+    def stored(self, keys: list[tuple[str, ...]], resumed: str | None) -> dict[tuple[str, ...], Row]:
+        """`resumed` names this file if its last load was cut short."""
+        rows = self.graph.read(self.stored_query, keys=keys, resumed=resumed)
+        return {tuple(row["key"]): row["stored"] for row in rows}
 
     def write(self, loader: Loader, batches: Iterable[list[Row]]) -> None:
         raise NotImplementedError
@@ -78,7 +87,7 @@ def _customers_exist(loader: Loader, ids: Iterable[str]) -> None:
 
 class Transactions(Kind):
     label = "Transaction"
-    fills_blanks = False
+    can_update = fills_blanks = False
     stored_query = """
 UNWIND $keys AS key
 MATCH (t:Transaction {id: key[0]})
@@ -97,7 +106,7 @@ RETURN key, t {.id, .currency, .channel, .reference, .branch, amount: t.amount_e
 
     def complete(self, record: Row) -> Row:
         amount, written = record["amount"]
-        if not (accounts := [record[side] for side in ("from_account", "to_account") if side in record]):
+        if "from_account" not in record and "to_account" not in record:
             raise ValueError("it has neither a from_account nor a to_account")
         currency = currency_of(record, written)
         self._defaulted += not currency
@@ -110,11 +119,13 @@ RETURN key, t {.id, .currency, .channel, .reference, .branch, amount: t.amount_e
             digest = int.from_bytes(hashlib.sha256(content).digest()[:8])
             self._repeats[digest] += 1
             record["id"] = f"TXN_{digest:016X}" + (f"_{self._repeats[digest]}" if self._repeats[digest] > 1 else "")
-        self._accounts.update(accounts)
-        self._totals[record["currency"]] = self._totals.get(record["currency"], 0) + amount
+        return record
+
+    def accept(self, record: Row) -> None:
+        self._accounts.update(record[side] for side in ("from_account", "to_account") if side in record)
+        self._totals[record["currency"]] = self._totals.get(record["currency"], 0) + Decimal(record["amount"])
         span = self._span or [record["timestamp"]] * 2
         self._span = [min(span[0], record["timestamp"]), max(span[1], record["timestamp"])]
-        return record
 
     def comparable(self, record: Row) -> Row:
         return record | {"timestamp": int(record["timestamp"].timestamp() * 1000 + 0.0005)}
@@ -181,7 +192,7 @@ class Accounts(Kind):
     stored_query = """
 UNWIND $keys AS key
 MATCH (a:Account {id: key[0]})
-WITH key, a, [(c)-[r:OWNS]->(a) WHERE c.id = key[1] OR coalesce(r.kyc_source, '') <> $source | c.id] AS holders
+WITH key, a, [(c)-[r:OWNS]->(a) WHERE c.id = key[1] OR coalesce(r.kyc_source <> $resumed, true) | c.id] AS holders
 RETURN key, a {.*, customer_id: CASE WHEN key[1] IN holders THEN key[1] ELSE head(holders) END} AS stored
 """
 
@@ -278,8 +289,10 @@ SET n:Company REMOVE n:Owner
             low, high = bounds
             record |= {"share_min": str(low), "share_max": str(high)} | ({"share": float(low)} if low == high else {})
         if isinstance(control := record.get("control"), str):
-            is_flag = control.lower() in values.YES | values.NO
-            record |= {"control": values.flag(control)} if is_flag else {"control": True, "role": control}
+            if control.lower() in values.YES | values.NO:
+                record["control"] = values.flag(control)
+            else:
+                record |= {"control": bool(_CONTROLLING.match(fold(control))), "role": control}
         return record
 
     def key(self, record: Row) -> tuple[str, ...]:

@@ -51,7 +51,7 @@ class Register:
             f"superseded, and {self._undisclosed:,} named no owner."
         ]
 
-    def mapping(self) -> list[str]:
+    def mapping(self, whole: bool) -> list[str]:
         return []
 
     def rows(self) -> Iterator[Row]:
@@ -60,8 +60,9 @@ class Register:
             record: dict[str, Any] = {"owner_id": owner, "company_id": company, "ended": not live}
             for stake in live:
                 record |= {name: value for name, value in stake.items() if name not in record or value is True}
-            if len(shares := [stake["share"] for stake in live if "share" in stake]) > 1:  # the same stake, told twice
-                record["share"] = min(low for low, _ in shares), max(high for _, high in shares)
+            if len(shares := [stake["share"] for stake in live if "share" in stake]) > 1:
+                # One stake told twice, or several classes of share: a register seldom says which.
+                record["share"] = min(low for low, _ in shares), min(100, sum(high for _, high in shares))
             yield Row(stakes[0][0], [owner, company], record)
 
     def _bods(self, place: int, id: str, statement: dict[str, Any]) -> None:

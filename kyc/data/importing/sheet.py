@@ -13,7 +13,7 @@ from kyc.data.importing import values
 from kyc.data.importing.columns import FIELDS, Columns
 from kyc.data.importing.tables import Table
 from kyc.errors import Refused, UsageError
-from kyc.text import count
+from kyc.text import count, listing
 
 STEPS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _STEP_NUMBER = re.compile(r"\d{1,7}(?:\.\d+)?")
@@ -57,11 +57,11 @@ class Sheet:
         self._zoneless = 0
         self._parsers = [(name, places, self._parser(name)) for name, places in self._located.items()]
 
-    def mapping(self) -> list[str]:
+    def mapping(self, whole: bool) -> list[str]:
         used = {index for places in self._located.values() for index in places}
         unused = [heading for index, heading in enumerate(self.header) if heading and index not in used]
-        lines = [f"{name} ← {heading}" for name, heading in self._headings.items()]
-        return lines + [f"Not imported: {', '.join(unused)}."] * bool(unused)
+        lines = [f"{name} ← {heading}" for name, heading in self._headings.items() if whole]
+        return lines + [f"Not imported: {listing(unused, 50)}. --map names a column."] * bool(unused)
 
     def rows(self) -> Iterator[Row]:
         width = len(self.header)
@@ -126,8 +126,8 @@ class Sheet:
         mark, doubtful = values.first_proof(
             (values.decimal_mark_shown(t), f"{t!r} on line {line}") for line, t in cells
         )
-        # In a file of commas or typed cells, 1.234 is the plain form. Anything else needs a word from the user.
-        if doubtful and not ("." in doubtful and self._table.delimiter in (",", None)):
+        # In a file of commas or typed cells, a bare 1.234 is the plain form. Anything else needs a word from the user.
+        if doubtful and not (re.match(r"'[\d.]+'", doubtful) and self._table.delimiter in (",", None)):
             raise Refused(
                 f"{self._name}: {doubtful} could be thousands or decimals. Add --decimal point or --decimal comma."
             )

@@ -25,6 +25,7 @@ MAX_PLACES = 18
 
 _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?!\d)")
+_DOTTED_TIME = re.compile(r"(?<=\d[ T])\d\d?\.\d\d(?!\d).*")
 _PLAIN_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _AMOUNT = re.compile(r"([^\d(+.,−-]*?)\s*\+?([\d.,' \u00a0\u202f’]*\d(?:[eE][+-]?\d{1,3})?)\s*([^\d)-]*)")
 _ZONES = {
@@ -145,6 +146,8 @@ def first_proof(proofs: Iterable[tuple[str | None, str]]) -> tuple[str | None, s
 
 
 def moment(text: str, order: Order, zone: tzinfo) -> datetime:
+    if ":" not in text and (clock := _DOTTED_TIME.search(text)):  # or 14.30 would be read as 0.3 seconds past two
+        text = text[: clock.start()] + clock[0].replace(".", ":")
     try:
         parsed = datetime.fromisoformat(text) if text[4:5] == "-" or len(text) == 8 else _written(text, order)
     except ValueError:
@@ -160,7 +163,10 @@ def day(text: str, order: Order) -> str:
 
 def birth_date(text: str, order: Order) -> str:
     """A year alone is kept as it is."""
-    return text if re.fullmatch(r"(?:18|19|20)\d\d(?:-[01]\d)?", text) else day(text, order)
+    born = text if re.fullmatch(r"(?:18|19|20)\d\d(?:-0[1-9]|-1[0-2])?", text) else day(text, order)
+    if born > datetime.now(UTC).date().isoformat():
+        raise ValueError("a birth date can't be in the future")
+    return born
 
 
 def _written(text: str, order: Order) -> datetime:
@@ -187,7 +193,8 @@ def _written(text: str, order: Order) -> datetime:
         raise ValueError(f"this is no date and time that can be read{hint}") from error
     if one != other or re.search(r"(?:GMT|UTC) ?[+-]", text):  # dateutil reads GMT+2 as two hours behind
         raise ValueError("the date isn't whole, or its zone is unclear; write it as 2025-03-04T10:00+02:00")
-    return one
+    is_short_year = one.year > datetime.now(UTC).year and str(one.year) not in text
+    return one.replace(year=one.year - 100) if is_short_year else one
 
 
 _DEFAULTS = ((2000, 1, 1), (2004, 3, 2))

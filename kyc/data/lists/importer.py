@@ -8,10 +8,11 @@ from kyc.data import json_lines
 from kyc.data.lists import readers
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
-from kyc.graph.lists import Entry, SanctionsList, loaded_lists, store_list
+from kyc.graph.lists import Entry, SanctionsList, entries_of, loaded_lists, store_list
 from kyc.text import count
 
 OFAC_FILES = ("sdn", "alt", "add", "sdn_comments")
+FEW = 5  # delistings that need no confirming, however small the list
 SUFFIXES = (".csv", ".xml", *json_lines.SUFFIXES)
 
 
@@ -40,12 +41,14 @@ def read_lists(
         suffix = path.suffix.lower()
         reader = readers.follow_the_money if suffix in json_lines.SUFFIXES else readers.table
         read.append((path, readers.xml(path) if suffix == ".xml" else reader(path, encoding)))
-    lists = []
+    lists: list[tuple[SanctionsList, list[Entry]]] = []
     for path, (title, date, entries) in read:
         if not entries:
             raise Refused(f"{path.name} lists nobody, so it was not loaded in place of anything.")
         saved = datetime.fromtimestamp(path.stat().st_mtime, UTC).date().isoformat()
         title = title or name or f"OpenSanctions {path.name}"
+        if any(about.name == title for about, _ in lists):
+            raise Refused(f"Two of the files would both be {title}. Import each on its own, with --list-name NAME.")
         lists.append(
             (SanctionsList(name=title, date=date or saved, date_is_published=bool(date), entries=len(entries)), entries)
         )
@@ -53,12 +56,18 @@ def read_lists(
 
 
 def import_lists(
-    graph: Graph, lists: list[tuple[SanctionsList, list[Entry]]], dry_run: bool, go_back: bool
+    graph: Graph, lists: list[tuple[SanctionsList, list[Entry]]], dry_run: bool, update: bool
 ) -> Iterator[str]:
     for about, entries in lists:
         old = next((old for old in loaded_lists(graph) if old.name == about.name), None)
-        if old and old.date_is_published and about.date_is_published and about.date < old.date and not go_back:
+        if old and old.date_is_published and about.date_is_published and about.date < old.date and not update:
             raise Refused(f"{about.title} is older than the loaded {old.title}. Add --update to go back to it.")
+        lost = len({e.id for e in entries_of(graph, old)} - {e.id for e in entries}) if old and not update else 0
+        if old and lost > max(FEW, old.entries / 2):
+            raise Refused(
+                f"This file lacks {lost:,} of the {old.entries:,} entries of {old.title}, so it may be cut short or "
+                "another list. Add --update to replace that, or --list-name NAME to keep both."
+            )
         if not dry_run:
             store_list(graph, about, entries)
         aliases = count(sum(len(entry.aliases) for entry in entries), "alias", "aliases")

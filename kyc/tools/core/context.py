@@ -1,5 +1,6 @@
 """Everything that a tool may use."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -33,6 +34,10 @@ class Context:
     rehearsing: bool = False  # in an evaluation, nothing is stored in the graph
     tokens: Counter[str] = field(default_factory=Counter)  # "input" and "output", in the current turn or call
     _embedder: "Embedder | None" = None
+
+    def __post_init__(self) -> None:
+        # Loads and sweeps hold millions of small objects, which the collector would otherwise keep walking.
+        gc.set_threshold(50_000, 20, 100)
 
     def embedder(self, download: bool = True) -> "Embedder":
         from kyc.models.embedding import Embedder

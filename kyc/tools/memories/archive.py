@@ -3,13 +3,20 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field, Json, ValidationError
 
 from kyc.errors import Refused
 from kyc.graph.connection import Graph, Row, Run
 from kyc.graph.state import prepare
 from kyc.graph.vocabulary import ENTITY_LABELS, WORK_LABELS, WORK_LINKS, main_label
+from kyc.schemas import Subject
 from kyc.text import count, listing
+from kyc.tools.casework.cases import Outcome, Status, Step
+from kyc.tools.core.context import Writer
+from kyc.tools.screening.hits import Verdict
 
 FORMAT = 1
 
@@ -32,10 +39,59 @@ LINK = """
 UNWIND $rows AS row
 MATCH (w:{label} {{id: row[0]}})
 OPTIONAL MATCH (n:{end} {{id: row[1]}}) WHERE row[2] IS NULL OR coalesce(n.name, n.amount_exact) = row[2]
-FOREACH (_ IN CASE WHEN n IS NULL THEN [] ELSE [1] END | CREATE (w)-[:{type}]->(n))
+FOREACH (_ IN CASE WHEN n IS NULL THEN [] ELSE [1] END | MERGE (w)-[:{type}]->(n))
 WITH row, n WHERE n IS NULL
 RETURN collect(row[1]) AS absent
 """
+STEPS = "MATCH (c:Case) WHERE c.id IN $ids RETURN c.id AS id, c.steps AS steps"
+ADVANCE = "MATCH (c:Case {id: $row.id}) SET c = $row, c.created_at = datetime($row.created_at)"
+
+
+# What reading a record relies on. Nothing is ever deleted, so one without it must not get in.
+class _Memory(BaseModel, strict=True):
+    content: str
+    author: str | None = None
+    written_by: Writer | None = None
+    valid_from: Annotated[str, AfterValidator(datetime.fromisoformat)] | None = None
+    supersedes: str | None = None
+    reason: str | None = None
+    retraction: bool = False
+    evidence_titles: list[str] = []
+
+
+class _Case(BaseModel):
+    status: Status
+    outcome: Outcome | None = None
+    steps: list[Json[Step]] = Field(min_length=1)
+    settled_hits: list[str] = []
+
+
+class _Item(BaseModel):
+    name: str
+    status: str
+    headline: str
+    arguments: dict[str, Any]
+    result: dict[str, Any]
+    subjects: list[Subject]
+    time: str
+    user: str
+
+
+class _Evidence(BaseModel):
+    item: Json[_Item]
+
+
+class _Review(BaseModel):
+    customer_id: str
+    entry_id: str
+    fingerprint: str
+    verdict: Verdict
+    author: str
+    reason: str
+    time: datetime
+
+
+_SHAPES: dict[str, type[BaseModel]] = {"Memory": _Memory, "Case": _Case, "KycEvidence": _Evidence, "KycReview": _Review}
 
 
 def export_lines(graph: Graph) -> Iterator[str]:
@@ -59,11 +115,31 @@ def checked(record: dict[str, Any]) -> Row:
         t not in WORK_LINKS or end not in ends for t, end, _, _ in record["links"]
     ):
         raise ValueError("it names an unknown label or relationship")
-    return record | {"id": str(record["properties"]["id"])}
+    try:
+        _SHAPES[record["label"]].model_validate(record["properties"])
+    except ValidationError as error:
+        raise ValueError(f"its {error.errors()[0]['loc'][0]} is missing or wrong") from None
+    stored = {"id": str(record["properties"]["id"]), "kyc_source": record["properties"]["kyc_source"]}
+    return record | {"id": stored["id"], "properties": record["properties"] | stored}
+
+
+def _advance(run: Run, cases: dict[str, Row]) -> int:
+    advanced = 0
+    for row in run(STEPS, ids=list(cases)):
+        theirs = cases[row["id"]]["properties"]
+        if any(here != there for here, there in zip(row["steps"], theirs["steps"], strict=False)):
+            raise Refused(
+                f"{row['id']} took other steps here than in the file. Nothing was imported; "
+                "take its line out of the file to import the rest."
+            )
+        if len(theirs["steps"]) > len(row["steps"]):
+            run(ADVANCE, row=theirs)
+            advanced += 1
+    return advanced
 
 
 def import_records(graph: Graph, records: Iterable[Row]) -> str:
-    """All or nothing. What is there already is left as it is."""
+    """All or nothing. What is there already is left as it is, but a case takes the file's later steps."""
     by_label: dict[str, dict[str, Row]] = defaultdict(dict)
     for record in records:
         by_label[record["label"]][record["id"]] = record
@@ -73,8 +149,9 @@ def import_records(graph: Graph, records: Iterable[Row]) -> str:
         links: dict[tuple[str, str, str], list[list[Any]]] = defaultdict(list)
         for label, own in by_label.items():
             rows = [r["properties"] | ({"kyc_unembedded": True} if label == "Memory" else {}) for r in own.values()]
-            for id in run(CREATE.format(label=label), rows=rows)[0]["ids"]:
-                added[label] += 1
+            new = run(CREATE.format(label=label), rows=rows)[0]["ids"]
+            added[label] = len(new) + (_advance(run, own) if label == "Case" else 0)
+            for id in own if label == "Case" else new:  # a case goes on gathering links
                 for type, end, end_id, mark in own[id]["links"]:
                     links[label, type, end].append([id, end_id, mark])
         for (label, type, end), pairs in links.items():

@@ -32,7 +32,8 @@ NOT coalesce(m.retraction, false) AND ($known_at IS NULL OR m.created_at <= $kno
 AND ($valid_at IS NULL OR m.valid_from IS NULL OR datetime(m.valid_from) <= $valid_at)
 AND NOT EXISTS {
   (later)-[:SUPERSEDES*]->(m) WHERE ($known_at IS NULL OR later.created_at <= $known_at)
-    AND ($valid_at IS NULL OR later.valid_from IS NULL OR datetime(later.valid_from) <= $valid_at)
+    AND (later.valid_from IS NULL OR later.valid_from = m.valid_from
+      OR datetime(later.valid_from) <= coalesce($valid_at, $known_at, datetime()))
 }"""
 NOW: dict[str, Any] = {"known_at": None, "valid_at": None}
 

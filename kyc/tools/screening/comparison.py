@@ -17,6 +17,7 @@ FAMILY_WEIGHT = 1.5
 COMMON_WEIGHT = 0.6
 EXTRA_NAME = 0.05  # a middle name that one side lacks
 CONFLICT = 0.3  # each side has a word that the other lacks
+BRANCH = 0.15  # at most, for the words that name a branch, since it is the same legal person
 _LOCALES = ("en_US", "de_DE", "es_ES", "fr_FR", "en_PK")
 _COMMON_IN_COMPANIES = (
     "bank trading trade industries industrial services capital investment investments partners global"
@@ -192,10 +193,11 @@ def compare(a: Name, b: Name, rarity: Rarity = general_rarity) -> Comparison:
         }  # fmt: skip
     else:
         lost = sum(rarity(text) * min(1, len(text) / 3) for text in spare)
+        further = score * lost / (lost + sum(map(weight, telling))) + 0.03 * bool(spare)
         doubts = {
             "the numbers differ": 0.5 * any(text.isdigit() for text in spare),
             "each has a word that the other lacks": CONFLICT * bool(spare_a and spare_b),
-            "one has further words": score * lost / (lost + sum(map(weight, telling))) + 0.03 * bool(spare),
+            "one has further words": min(further, BRANCH) if "branch" in spare and len(telling) > 1 else further,
         }
     reasons += [f"unmatched: {', '.join(spare)}"] * bool(spare)
     reasons += [f"{doubt} (−{cost:.2f})" for doubt, cost in doubts.items() if cost]

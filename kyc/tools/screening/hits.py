@@ -11,7 +11,7 @@ from kyc.errors import DatabaseError, NotFound, Refused
 from kyc.graph.connection import Graph, Row
 from kyc.graph.lists import DEMO_LIST, Entry, EntryKind, SanctionsList, entries_of, loaded_lists
 from kyc.schemas import Party, Tree
-from kyc.text import fold, listing
+from kyc.text import count, fold, listing
 from kyc.tools.core.context import Context
 from kyc.tools.core.entities import PARTY
 from kyc.tools.core.kept import kept
@@ -21,12 +21,13 @@ if TYPE_CHECKING:
 
 Verdict = Literal["confirmed", "cleared"]
 
-CUSTOMERS = f"""
-MATCH (c:Customer|Company|Owner) WHERE {{which}}
-RETURN {PARTY.replace("{", "{{").replace("}", "}}")} AS party, c.kind AS kind, toString(c.birth_date) AS birth_date,
+_FACTS = f"""
+RETURN {PARTY} AS party, c.kind AS kind, toString(c.birth_date) AS birth_date,
   c.country AS country, [(c)-[:HAS_DOCUMENT]->(d) | d.value] AS identifiers
 ORDER BY c.id
 """
+EVERYONE = f"MATCH (c:Customer|Company|Owner){_FACTS}"
+CUSTOMERS = f"MATCH (c:Customer|Company|Owner) WHERE c.id IN $ids{_FACTS}"
 REVIEWS = "MATCH (r:KycReview) RETURN r {.*, time: toString(r.time)} AS review ORDER BY r.time"
 ADD_REVIEW = "CREATE (r:KycReview) SET r = $review, r.time = datetime(), r.id = randomUUID(), r.kyc_source = 'review'"
 
@@ -74,6 +75,11 @@ class CustomerHit(BaseModel):
 class _CustomerHits(BaseModel):
     hits: list[CustomerHit]
     screened: int
+    nameless: int
+
+
+def is_name(text: str | None) -> bool:
+    return any(character.isalnum() for character in text or "")
 
 
 class Screener:
@@ -82,15 +88,14 @@ class Screener:
         self.lists = loaded_lists(graph)
         if not self.lists:
             raise Refused("Not screened: no sanctions list is loaded. Load one with `kyc import list FILE`.")
+        only_demo = [about.name for about in self.lists] == [DEMO_LIST]
+        self.warnings = [
+            "The only list loaded is the invented one of the demo, so this is no real screening."
+        ] * only_demo
 
     @property
     def coverage(self) -> str:
         return f"Screened against {listing(about.title for about in self.lists)}."
-
-    @property
-    def warnings(self) -> list[str]:
-        only_demo = [about.name for about in self.lists] == [DEMO_LIST]
-        return ["The only list loaded is the invented one of the demo, so this is no real screening."] * only_demo
 
     def screen(
         self,
@@ -105,6 +110,7 @@ class Screener:
         for listed, comparison in index.search(name, kind):
             entry = listed.entry
             signs = _signs(entry, birth_date, country, identifiers) + [(False, "the alias is a weak one")] * listed.weak
+            signs += [(False, f"the entry is for a {entry.kind}")] * bool(kind and entry.kind not in (kind, None))
             hits.append(
                 Hit(
                     **entry.model_dump(include={"id", "name", "kind", "programmes", "listed_on"}),
@@ -133,21 +139,24 @@ class Screener:
         return [CustomerHit(customer=party, hit=hit) for hit in hits]
 
     def customers(self, ids: list[str]) -> list[CustomerHit]:
-        rows = self._graph.read(CUSTOMERS.format(which="c.id IN $ids"), ids=ids)
+        rows = self._graph.read(CUSTOMERS, ids=ids)
         return self._reviewed([found for row in rows for found in self._of_customer(row)])
 
     def everyone(self, context: Context) -> tuple[list[CustomerHit], int]:
         """The hits of every named customer and owner, and how many were screened."""
 
         def compute() -> _CustomerHits:
-            rows, hits = self._graph.read(CUSTOMERS.format(which="c.name IS NOT NULL")), []
+            parties, hits = self._graph.read(EVERYONE), []
+            rows = [row for row in parties if is_name(row["party"]["name"])]
             with context.progress.task("Screening every customer", len(rows)) as advance:
                 for row in rows:
                     hits += self._of_customer(row)
                     advance(1)
-            return _CustomerHits(hits=hits, screened=len(rows))
+            return _CustomerHits(hits=hits, screened=len(rows), nameless=len(parties) - len(rows))
 
         found = kept(context, "screening", _CustomerHits, compute, also=self.lists)
+        if found.nameless:
+            self.warnings.append(f"Not screened, for want of a name: {count(found.nameless, 'party', 'parties')}.")
         return self._reviewed(found.hits), found.screened
 
     def _reviewed(self, found: list[CustomerHit]) -> list[CustomerHit]:

@@ -10,6 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from kyc.graph.lists import Entry, SanctionsList
+from kyc.text import fold
 from kyc.tools.screening.comparison import THRESHOLD, Comparison, Name, compare, general_rarity, initials
 from kyc.tools.screening.words import FORMS_OF, MAX_WORDS, Word, likeness, rough_form, word
 
@@ -35,8 +36,11 @@ class Index:
         self._holders: dict[Word, list[int]] = defaultdict(list)
         self._joined: dict[str, list[tuple[int, int, Word]]] = defaultdict(list)
         self._acronyms: dict[str, list[int]] = defaultdict(list)
+        self._verbatim: dict[str, list[Listed]] = defaultdict(list)
         bearers: dict[str, set[str]] = defaultdict(set)
-        for number, (name, _, entry, _) in enumerate(self.listed):
+        for number, (name, weak, entry, _) in enumerate(self.listed):
+            if len(name.major) > 1 and not weak:
+                self._verbatim[_in_any_order(name.text)].append(self.listed[number])
             for span, own in name.pieces:
                 if len(span) > 1:
                     self._joined[own.consonants].append((number, len(span), own))
@@ -110,7 +114,15 @@ class Index:
                         and (key not in best or result.score > best[key][1].score)
                     ):
                         best[key] = listed, result
+        for listed in self._verbatim.get(
+            _in_any_order(text), ()
+        ):  # a kind that was recorded wrongly mustn't hide these
+            best.setdefault((listed.source.name, listed.entry.id), (listed, Comparison(1, ["the same words"])))
         return sorted(best.values(), key=lambda found: (-found[1].score, found[0].weak, found[0].entry.id))
+
+
+def _in_any_order(text: str) -> str:
+    return " ".join(sorted(fold(text).split()))
 
 
 def _keys(own: Word, across_scripts: bool) -> Iterator[tuple[str, str]]:
