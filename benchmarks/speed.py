@@ -1,4 +1,7 @@
-"""Speed as ratios from one run, at 8,000 and 80,000 customers: `python -m benchmarks.speed`, about a quarter hour."""
+"""Speed as ratios from one run, at 8,000 and 80,000 customers: `python -m benchmarks.speed [--no-baselines]`.
+
+It takes about half an hour, of which the two slow baselines take a third.
+"""
 
 import random
 import subprocess
@@ -79,20 +82,25 @@ def rings(context: Context) -> None:
     compare("All rings of up to 12 / the usual query", seconds(ours, 3), usual, 1)
 
 
+def load_row_by_row() -> float:
+    with workspace() as context:
+        bank = build_bank(DEFAULT_CUSTOMERS, DEFAULT_SEED)
+        context.graph.read("RETURN 1")
+        return seconds(partial(baselines.load_row_by_row, context.graph, bank), 1, 0)
+
+
 def main() -> None:
+    with_baselines = "--no-baselines" not in sys.argv
     with workspace() as context:
         small = {"Load": load(context, DEFAULT_CUSTOMERS)} | sweeps(context)
         quick = look_ups(context, DEFAULT_CUSTOMERS)
         report("Python's peak at 8,000", peak_megabytes(), "MB", 600)
         report("Neo4j's peak at 8,000", neo4j_megabytes(context), "MB", 2048)
         start_up(context)
-        rings(context)
-    with workspace() as context:
-        bank = build_bank(DEFAULT_CUSTOMERS, DEFAULT_SEED)
-        context.graph.read("RETURN 1")
-        row_by_row = seconds(partial(baselines.load_row_by_row, context.graph, bank), 1, 0)
-        compare("Load / one MERGE a row", small["Load"], row_by_row, 0.25)
-        del bank
+        if with_baselines:
+            rings(context)
+    if with_baselines:
+        compare("Load / one MERGE a row", small["Load"], load_row_by_row(), 0.25)
     with workspace() as context:
         for job, taken in ({"Load": load(context, LARGE)} | sweeps(context)).items():
             compare(f"{job}, 80,000 / 8,000", taken, small[job], 12)

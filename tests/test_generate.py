@@ -13,7 +13,7 @@ KINDS = (
 
 
 def fingerprint(bank):
-    return [(p.id, p.name) for p in bank.parties], [(p.id, p.time, p.cents) for p in bank.payments]
+    return [(p.id, p.name) for p in bank.parties], [(id, p.time, p.cents) for id, p in bank.payment_ids()]
 
 
 def test_the_same_seed_gives_the_same_bank():

@@ -51,7 +51,7 @@ def generate(graph: Graph, progress: Progress, customers: int, seed: int, force:
 
 
 def load_bank(graph: Graph, progress: Progress, bank: Bank, force: bool = False) -> None:
-    check_replaceable(graph, force, nodes_of(bank) | {"Transaction": ({"id": p.id} for p in bank.payments)})
+    check_replaceable(graph, force, nodes_of(bank) | {"Transaction": ({"id": id} for id, _ in bank.payment_ids())})
     node_count, links = sum(1 for rows in nodes_of(bank).values() for _ in rows) + len(bank.payments), links_of(bank)
     with loading(graph, GENERATED, "generated"):
         update_state(graph, seed=bank.seed, customers=bank.size, unfinished=[GENERATED], edited=False)
@@ -70,7 +70,7 @@ def load_bank(graph: Graph, progress: Progress, bank: Bank, force: bool = False)
 
 def truth(bank: Bank) -> list[dict[str, Any]]:
     """What was planted. It goes to a file on request, and never into the graph."""
-    entries = []
+    entries, ids = [], {payment: id for id, payment in bank.payment_ids()}
     for plant in bank.plants:
         accounts = {account for payment in plant.payments for account in (payment.source, payment.target) if account}
         parties = {*plant.parties, *(account.owner for account in accounts if account.owner)}
@@ -81,7 +81,7 @@ def truth(bank: Bank) -> list[dict[str, Any]]:
                 "twin": plant.twin,
                 "customer_ids": sorted(party.id for party in parties),
                 "account_ids": sorted(account.id for account in accounts),
-                "transaction_ids": [payment.id for payment in sorted(plant.payments, key=attrgetter("number"))],
+                "transaction_ids": sorted((ids[p] for p in plant.payments), key=lambda id: (len(id), id)),
             }
         )
     return entries
@@ -154,9 +154,9 @@ def links_of(bank: Bank) -> Links:
 
 
 def transactions_of(bank: Bank) -> Iterator[TransactionRecord]:
-    for p in bank.payments:
+    for id, p in bank.payment_ids():
         yield TransactionRecord(
-            id=p.id,
+            id=id,
             source=p.source.id if p.source else None,
             target=p.target.id if p.target else None,
             timestamp=YEAR_START + timedelta(seconds=p.time),

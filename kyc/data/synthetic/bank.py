@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -23,7 +23,7 @@ BRANCHES = ("Central", "Harbor", "Northgate", "Riverside", "Airport", "Old Town"
 class Identifier:
     kind: str
     properties: dict[str, Any]
-    ips: list["Identifier"] = field(default_factory=list)  # a device's
+    ips: tuple["Identifier", ...] = ()  # a device's
     id: str = ""
 
 
@@ -73,11 +73,6 @@ class Payment:
     channel: str
     reference: str | None
     branch: str | None = None
-    number: int = 0
-
-    @property
-    def id(self) -> str:
-        return f"TXN_{self.number:06}"
 
 
 @dataclass
@@ -186,5 +181,7 @@ class Bank:
             for number, member in enumerate(members, 1):
                 member.id = f"{prefix}_{number:05}"
         self.payments.sort(key=lambda payment: payment.time)
-        for number, payment in enumerate(self.payments, 1):
-            payment.number = number
+
+    def payment_ids(self) -> Iterator[tuple[str, Payment]]:
+        """Made as they are read, since millions of them would take much memory."""
+        return ((f"TXN_{number:06}", payment) for number, payment in enumerate(self.payments, 1))

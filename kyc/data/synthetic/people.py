@@ -113,7 +113,7 @@ class People:
             person.identifiers = [address, *(self.identifier(kind, country) for kind in kinds)]
             ip = line if family else self.identifier("ip")
             for device in person.identifiers:
-                device.ips = [ip] if device.kind == "device" else []
+                device.ips = (ip,) if device.kind == "device" else ()
             residents.append(person)
         self.persons += residents
         self._bank.parties += residents
@@ -166,6 +166,6 @@ class People:
             carrier = self.identifier("ip")
             subscribers = random.sample(self.persons, min(len(self.persons) // 2, random.randint(40, 120)))
             for person in subscribers:
-                person.identifier("device").ips.append(carrier)
+                person.identifier("device").ips += (carrier,)
             bank.plants.append(Plant("shared_identity", parties=subscribers, twin="carrier IP"))
         bank.orphans = [self.identifier(kind) for kind in ("device", "ip") for _ in range(bank.scaled(8))]

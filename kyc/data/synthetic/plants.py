@@ -227,6 +227,6 @@ class Planter:
         for person in (first, *others):
             person.share(shared)
             if kind == "address":
-                person.identifier("device").ips.append(ip)
-        shared.ips = [ip] if kind == "device" else []
+                person.identifier("device").ips += (ip,)
+        shared.ips = (ip,) if kind == "device" else ()
         self._bank.plants.append(Plant("shared_identity", parties=[first, *others]))

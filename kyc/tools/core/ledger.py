@@ -1,6 +1,7 @@
 """Slices of the payments, read into Python for the searches that Cypher can't prune."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from sys import intern
@@ -112,12 +113,20 @@ class Ledger:
         return self._read(RECEIVED, accounts)
 
     def pages(self) -> Iterator[list[Transfer]]:
-        """Every transfer between two accounts, in time order, a page at a time."""
-        after, end = "-9999-01-01T00:00Z", "9999-12-31T00:00Z"
-        while after != end:
+        """Every transfer between two accounts, in time order, a page at a time. Neo4j reads one page ahead."""
+        end = "9999-12-31T00:00Z"
+
+        def page(after: str) -> tuple[str, list[list[Any]]]:
             until = next((row["time"] for row in self.graph.read(PAGE_END, after=after, page=PAGE)), end)
-            yield self._transfers(self.graph.read(BETWEEN, after=after, until=until)[0]["transfers"])
-            after = until
+            return until, self.graph.read(BETWEEN, after=after, until=until)[0]["transfers"]
+
+        until, rows = page("-9999-01-01T00:00Z")
+        with ThreadPoolExecutor(1) as reader:
+            while until != end:
+                ahead = reader.submit(page, until)
+                yield self._transfers(rows)
+                until, rows = ahead.result()
+        yield self._transfers(rows)
 
     def forget(self, keep: int) -> None:
         """Bound the memory of a sweep: past `keep` transfers, start afresh."""
