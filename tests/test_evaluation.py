@@ -2,6 +2,7 @@ import itertools
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 
@@ -116,3 +117,10 @@ def test_rows_match_as_trying_every_choice_of_columns_says():
         assert same_rows(rows, gold) == expected
         matches += expected
     assert matches > 50 and same_rows([{"c": {"id": "C1", "sum": 0.1 + 0.2}}], [{"id": "C1", "total": 0.3}])
+
+
+def test_the_manuals_example_set_runs(demo, kyc, tmp_path):
+    manual = (Path(__file__).parents[1] / "docs" / "evaluation.md").read_text(encoding="utf-8")
+    lines = manual.partition("```yaml")[2].partition("```")[0].splitlines()
+    (tmp_path / "set.yaml").write_text("\n".join(line for line in lines if "cypher:" not in line))
+    assert kyc("eval", tmp_path / "set.yaml", "--json").json["totals"][0]["right_result"] == 4

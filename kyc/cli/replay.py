@@ -51,6 +51,13 @@ class Step(BaseModel):
     new_conversation: bool = False
 
 
+class _DatesAsText(yaml.SafeLoader):
+    """Tools take dates as text, whether or not the file quotes them."""
+
+
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+
+
 def read_script(path: Path, shape: type[M], manual: str) -> list[M]:
     """A file of questions, each with what `shape` adds to it. `manual` is the page that describes the format."""
     if path.stat().st_size > MAX_BYTES:
@@ -58,7 +65,7 @@ def read_script(path: Path, shape: type[M], manual: str) -> list[M]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() in YAML_SUFFIXES:
-            entries = yaml.safe_load(text) or []
+            entries = yaml.load(text, _DatesAsText) or []
         else:
             entries = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
         if not isinstance(entries, list) or not entries:
