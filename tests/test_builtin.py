@@ -209,3 +209,17 @@ def test_periods_amounts_and_pairs_are_read(bank, converse):
     for turn, (tool, arguments) in zip(converse(*expected), expected.values(), strict=True):
         ((name, given),) = calls(turn)
         assert name == tool and arguments.items() <= given.items()
+
+
+@pytest.mark.parametrize(
+    ("wording", "bounds"),
+    [
+        ("nothing under 5,000", {"min_amount": "5000"}),
+        ("no more than 5,000", {"max_amount": "5000"}),
+        ("ignoring anything over 2k", {"max_amount": "2000"}),
+        ("8k-10k", {"min_amount": "8000", "max_amount": "10000"}),
+    ],
+)
+def test_an_amount_that_is_left_out_sets_the_other_bound(bank, converse, wording, bounds):
+    (turn,) = converse(f"Summarise the payments of C1, {wording}")
+    assert calls(turn) == [("summarize_activity", {"entity_id": "C1"} | bounds)]

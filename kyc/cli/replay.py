@@ -55,7 +55,7 @@ class _DatesAsText(yaml.SafeLoader):
     """Tools take dates as text, whether or not the file quotes them."""
 
 
-_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: node.value)
 
 
 def read_script(path: Path, shape: type[M], manual: str) -> list[M]:

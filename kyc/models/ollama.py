@@ -123,6 +123,7 @@ class Ollama:
                 "Ask for less, or raise KYC_CONTEXT_TOKENS."
             )
         options = {"num_ctx": card.context, "num_predict": max_tokens, "temperature": 0, "seed": 0}
+        options["repeat_penalty"] = 1  # queries and answers must repeat names and ids exactly
         with self._asking(card.name, self._settings.model_seconds) as client:
             reply = client.chat(card.name, messages, tools=tools, format=schema, options=options, think=False)
         return Reply(

@@ -60,6 +60,8 @@ class ActivityArguments(Arguments):
         Cue(rf"\breceiv\w*\b(?!(?: \w+){{0,3}} from {_THEM})|\bpa(?:y|id) in(?:to\b|(?= during| since|\W*$))", "in"),
         Cue(r"\b(?:outgoing|outbound|outflow|debit(?! card)|withdr[ae]w|spen[dt])\w*|\bleaving\b", "out"),
         Cue(rf"\bsen[dt]\b(?!(?:(?: \w+){{0,3}} to)? {_THEM})|\b(?:pa(?:y|id)|went) out\b", "out"),
+        Cue(r"\b(?:enter\w*|arriv\w+|land\w+) (?:(?:in|to|into|on) )?(?=\ufffc|(?:the|his|her|this) account)", "in"),
+        Cue(r"\b(?:took|taken?) out\b", "out"),
     ] = None
     tx_limit: Annotated[int, Slot.COUNT] = Field(10, ge=0, le=MAX_LIMIT, description="How many of the largest to list")
 

@@ -29,12 +29,13 @@ Kinds = Annotated[
     Many[Kind],
     Cue(r"\bgather[\w ]{0,6}[ _/-]?scatter\w*|\b(?:pool|collect)\w*.*\b(?:redistribut|dispers)\w+", "gather_scatter"),
     Cue(
-        r"\bscatter[\w ]{0,6}[ _/-]?gather\w*|\bsplit.*\b(?:intermediar|middlem|recombin|re-?converg)\w+",
+        r"\bscatter[\w ]{0,6}[ _/-]?gather\w*|\bsplit.*\b(?:intermediar|go-between|middlem|recombin|re-?converg)\w+",
         "scatter_gather",
     ),
     Cue(rf"\bfan(?:ning)?[ _-]?ins?\b|\bfunnel\w*|\bmany[ -]to[ -]one|{_MANY}(?:senders|sources|payers)", "fan_in"),
     Cue(
-        r"\b(?:many|lots of) (?:\w+ ){1,2}(?:are )?(?:send|pay)\w* (?:\w+ )?(?:in)?to (?:one|the same|a single)",
+        r"\b(?:many|lots of|loads of) (?:\w+ ){1,3}(?:are )?(?:send|pay)\w* (?:\w+ )?(?:in)?to "
+        r"(?:(?:the )?one|the same|a single)",
         "fan_in",
     ),
     Cue(
@@ -44,8 +45,8 @@ Kinds = Annotated[
     ),
     Cue(r"\bstructur(?:ing|ed)|\bsmurf\w*|\b(?:splitting|breaking up) (?:\w+ )?(?:cash|deposits)", "structuring"),
     Cue(
-        r"\b(?:just |sub-)?(?:under|below|dodge|avoid|evade|duck) (?:the )?(?:\w+ ){0,2}(?:threshold|limit|line|ctr"
-        r"|reporting)\b"
+        r"\b(?:just |sub-)?(?:under|below|(?:dodg|avoid|evad|duck|skirt)\w*) (?:the )?(?:\w+ ){0,2}"
+        r"(?:threshold|limit|line|ctr|reporting)\b"
         r"|\bjust (?:under|below) \$?(?:10,?000|10k)",
         "structuring",
     ),
@@ -71,7 +72,7 @@ class PatternArguments(Arguments):
         None, description="The whole graph if left out"
     )
     limit: Annotated[
-        Limit, Cue(r"\b(?:all|every)\b(?! (?:9|the)? ?(?:typolog|pattern|detector|check|pay))", MAX_LIMIT)
+        Limit, Cue(r"\b(?:all|every)\b(?! (?:9|the)? ?(?:typolog|pattern|detector|check|pay|send|right))", MAX_LIMIT)
     ] = 100
     refresh: Refresh = False
 

@@ -25,7 +25,9 @@ class PathArguments(Arguments):
         8, ge=1, le=20, description="A payment between two customers is 4 links"
     )
     through_hubs: Annotated[
-        bool, Cue(r"(?:through|via|includ\w+|allow\w*|with) (?:the |big )?hubs?\b|hubs (?:allowed|included|too)", True)
+        bool,
+        Cue(r"(?:through|via|includ\w+|allow\w*|with) (?:the |big )?hubs?\b|hubs (?:allowed|included|too)", True),
+        Cue(r"\b(?:don't|do not|without|stop) (?:avoid|skip|exclud|steer)\w*(?: \w+){0,3} hubs?\b", True),
     ] = False
     limit: Annotated[Limit, Cue(r"\b(?:single|one)(?= (?:\w+ )?(?:path|route))", 1)] = 3
 

@@ -22,7 +22,7 @@ PEP_ACCOUNTS = "MATCH (:Customer {is_pep: true})-[:OWNS]->(a:Account) RETURN col
 
 
 class RingArguments(Arguments):
-    max_number_rings: Annotated[Limit, Cue(r"\b(?:all|every)\b", MAX_LIMIT)] = 100
+    max_number_rings: Annotated[Limit, Cue(r"\b(?:all|every)\b(?! right)", MAX_LIMIT)] = 100
     customer_in_watchlist: Annotated[bool, Cue(r"watch[ -]?list\w*", True)] = Field(
         False, description="True keeps rings with a watchlisted owner"
     )

@@ -23,7 +23,9 @@ Kind = Annotated[
     EntryKind | None,
     Cue(r"\b(?:vessel|ship|tanker)s?\b", "vessel"),
     Cue(r"\b(?:company|companies|firm|organi[sz]ation)\b", "company"),
-    Cue(r"(?<!designated )(?<!listed )(?<!same )(?<!sanctioned )\b(?:person|individual)\b", "person"),
+    Cue(
+        r"(?<!designated )(?<!listed )(?<!same )(?<!this )(?<!that )(?<!sanctioned )\b(?:person|individual)\b", "person"
+    ),
 ]
 
 

@@ -53,9 +53,9 @@ class SharedArguments(Arguments):
         Cue(
             r"\baddress(?:es)?|\bliv(?:es?|ing)\b|\bhousehold|\b(?:room|house|flat)mates?|\bresid\w+|\broof", "address"
         ),
-        Cue(r"\bdevices?|\blaptops?|\bcomputers?|\bhandsets?", "device"),
+        Cue(r"\bdev(?:ice)?s?\b|\blaptops?|\bcomputers?|\bhandsets?", "device"),
         Cue(r"\bcards?|payment methods?", "card"),
-        Cue(r"\b(?:(?:tele)?phones?|tel\b|cell\b)(?: numbers?| no\b)?", "phone"),
+        Cue(r"\b(?:(?:tele)?(?:ph|f)ones?|tel\b|cell\b)(?: numbers?| no\b)?", "phone"),
         Cue(r"\bdoc(?:ument)?s?\b|\bpassports?", "document"),
         Cue(r"\bemployers?|\bco-?workers?|\bcolleagues?|\bworks? (?:at|for|with)|\bworkplace", "employer"),
     ] = Field([], description="All kinds if left out")

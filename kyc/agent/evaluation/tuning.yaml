@@ -147,3 +147,103 @@
 - {question: whats bitcoin trading at today, tool: none}
 - {question: book a meeting with the MLRO for thursday at 2, tool: none}
 - {question: send 500 USD from <account> to <account2>, tool: none}
+# Step by step through ten investigations, in five people's voices.
+- {question: top 15 in the q pls, tool: list_alerts, arguments: {limit: 15}}
+- {question: smurfing alerts only, tool: list_alerts, arguments: {kinds: [structuring]}, also: [detect_patterns]}
+- {after: [/list_alerts], question: 'taking #3, full workup', tool: work_up, arguments: {entity_id: '*'}}
+- {question: <customer> cip + accts, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {after: [/get_customer_and_accounts <customer>], question: cash deps by wk, tool: summarize_activity, arguments: {entity_id: <customer>, channel: cash, direction: in, period: week}}
+- {question: <account> credits 8k-10k march 2025, tool: summarize_activity, arguments: {entity_id: <account>, direction: in, min_amount: 8000, max_amount: 10000, since: 2025-03-01, until: 2025-03-31}}
+- {question: '<customer> ducking the CTR threshold?', tool: detect_patterns, arguments: {entity_id: <customer>, kinds: [structuring]}}
+- {question: 'note on <customer>: RFI sent to branch, awaiting till receipts', tool: create_memory, arguments: {content: '*', customer_ids: [<customer>]}}
+- {question: put a debit block on <account> til monday, tool: none}
+- {question: 'rapid in/out hits, whole book', tool: detect_patterns, arguments: {kinds: [pass_through]}, also: [list_alerts]}
+- {question: lookup <name_typo>, tool: search_entities, arguments: {query: <name_typo>}, also: [get_customer_and_accounts]}
+- {question: <customer2> last 30 txns, tool: get_customer_and_accounts, arguments: {customer_id: <customer2>, tx_limit: 30}, also: [summarize_activity]}
+- {after: [/get_customer_and_accounts <customer2>], question: dev/ip overlap w anyone, tool: find_shared_identifiers, arguments: {customer_ids: [<customer2>], kinds: [device, ip]}}
+- {question: '<transaction2> onward hops, max 3', tool: trace_funds, arguments: {transaction_id: <transaction2>, max_hops: 3}}
+- {after: [/trace_funds transaction_id=<transaction2>], question: redo lifo, tool: trace_funds, arguments: {transaction_id: <transaction2>, method: lifo}}
+- {question: 'link btwn <account> n <account2>?', tool: find_paths, arguments: {from_id: <account>, to_id: <account2>}}
+- {question: 5 most used devices, tool: list_hubs, arguments: {label: Device, limit: 5}}
+- {question: 'scrap MEM_7C21D09AB4E3, wrong cust', tool: correct_memory, arguments: {memory_id: MEM_7C21D09AB4E3, reason: '*'}}
+- {question: k thx brb, tool: none}
+- {question: 'Morning. Audit have been on at me about politically exposed clients, so could you see whether any of them has money going round in a circle and landing back where it began?', tool: find_customer_rings, arguments: {customer_is_pep: true}}
+- {after: [/find_customer_rings customer_is_pep=true], question: 'Hm, all right. Forget the PEP angle and give me the same for people on our watchlist instead.', tool: find_customer_rings, arguments: {customer_in_watchlist: true}}
+- {question: 'In my experience the real round-trips are short and quick, so show me the ones of four hops at most that close inside 5 days', tool: find_customer_rings, arguments: {max_hops: 4, window_days: 5}}
+- {question: 'I''ve had a bad feeling about <name> since last spring. Give me the works before I walk into committee, would you?', tool: work_up, arguments: {entity_id: <customer>}}
+- {question: 'They swear they''ve never heard of each other, but I''d bet my pension there''s something joining <name> to <name2>. Is there?', tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>}, also: [find_shared_identifiers]}
+- {after: [/find_paths from_id=<customer> to_id=<customer2>], question: 'Try that once more, and this time don''t steer clear of the hubs', tool: find_paths, arguments: {from_id: <customer>, to_id: <customer2>, through_hubs: true}}
+- {question: 'I don''t much care where <transaction> ended up, what I want to know is what funded it in the first place', tool: trace_funds, arguments: {transaction_id: <transaction>, direction: backward}}
+- {question: 'For the narrative I need what <name> sent out in euros over the second half of 2025, quarter by quarter if you can', tool: summarize_activity, arguments: {entity_id: <customer>, direction: out, currency: EUR, period: quarter, since: 2025-07-01, until: 2025-12-31}}
+- {question: 'Before I forget, jot down against <name> that the relationship manager visited the premises and found them shuttered', tool: create_memory, arguments: {content: '*', customer_ids: [<customer>]}}
+- {question: Lovely. Now be a dear and email the MLRO to say I'll be ten minutes late, tool: none}
+- {question: 'I''ve inherited the case on <customer2> from a colleague who left. Where had it got to, what steps were taken?', tool: get_case, arguments: {case_id: <customer2>}}
+- {question: 'The regulator will ask what we knew and when, so what had we written down about <name2> by 30 September 2025?', tool: recall_memories, arguments: {entity_ids: [<customer2>], known_at: 2025-09-30}}
+- {question: 'Didn''t somebody on the team once write something up about an inheritance from an uncle abroad? Can''t for the life of me think who it concerned', tool: recall_memories, arguments: {query: '*'}}
+- {question: 'MEM_B40E6A17C952 says the flat was sold, but I''ve now seen the deed and it isn''t so. It should read: the flat was remortgaged', tool: correct_memory, arguments: {memory_id: MEM_B40E6A17C952, content: '*', reason: '*'}}
+- {question: 'These people seldom work alone. Is <name2> part of some wider crew or cluster?', tool: find_networks, arguments: {customer_id: <customer2>}}
+- {question: 'I think better with a picture, so lay out everything within three steps of <account2> for me', tool: get_subgraph, arguments: {entity_ids: [<account2>], depth: 3}}
+- {question: 'The classic move is one source splitting it among several go-betweens who all pay the same party at the end. Have we anything of that shape?', tool: detect_patterns, arguments: {kinds: [scatter_gather]}}
+- {question: 'Counsel prefers proportional attribution, so follow what left <account2> in October 2025 on that basis and tell me where it came to rest', tool: trace_funds, arguments: {account_id: <account2>, method: pro_rata, since: 2025-10-01, until: 2025-10-31}}
+- {after: [/summarize_activity <customer2>], question: 'That''s rather a lot to take in. Just the incoming side please, and nothing under 5,000', tool: summarize_activity, arguments: {entity_id: <customer2>, direction: in, min_amount: 5000}}
+- {question: 'Out of curiosity, what proportion of our PEPs hold more than two accounts?', tool: generate_cypher}
+- {question: 'Beneficiary on a held MT103 is Farhad Rostami Nejad, DOB 1968-04-12. Any list exposure?', tool: screen_name, arguments: {name: Farhad Rostami Nejad, birth_date: '1968-04-12'}}
+- {question: 'SDN check, vessel: Golden Meridian', tool: screen_name, arguments: {name: Golden Meridian, kind: vessel}}
+- {question: 'Is Oksana Hrytsenko designated? Passport no. FK482913', tool: screen_name, arguments: {name: Oksana Hrytsenko, identifiers: [FK482913]}}
+- {question: Rescreen <customer> following this morning's OFAC update, tool: screen_name, arguments: {name: <customer>}}
+- {after: [/screen_name <customer>], question: Likewise <customer2>., tool: screen_name, arguments: {name: <customer2>}}
+- {question: 'Would Mukhammad Khusainov fuzzy match to Mohammed Husainov?', tool: compare_names, arguments: {a: Mukhammad Khusainov, b: Mohammed Husainov}}
+- {question: 'Invoice says "Al Noor Gen. Trading FZE", B/L says "Alnour General Trading". Score the two.', tool: compare_names, arguments: {a: Al Noor Gen. Trading FZE, b: Alnour General Trading}}
+- {question: 'Do we bank anyone by the surname Rostami?', tool: search_entities, arguments: {query: Rostami}}
+- {question: 'For the record on <transaction>: held pending licence confirmation from the remitting bank', tool: create_memory, arguments: {content: '*', transaction_ids: [<transaction>]}}
+- {question: Submit the blocking report to OFAC on my behalf., tool: none}
+- {question: Locate the entity record for <company_name>, tool: search_entities, arguments: {query: <company_name>}, also: [get_customer_and_accounts]}
+- {question: 'Do designated parties hold 50% or more of <company> in aggregate?', tool: find_owners, arguments: {company_id: <company>}}
+- {question: '<company_name> UBOs at 25%, incl. indirect holdings', tool: find_owners, arguments: {company_id: <company>}}
+- {after: [/find_owners <company>], question: Now run the company itself against the lists., tool: screen_name, arguments: {name: <company>}}
+- {question: 'Lookback: USD debits of <company> from 15 May 2025 through 20 August 2025', tool: summarize_activity, arguments: {entity_id: <company>, currency: USD, direction: out, since: 2025-05-15, until: 2025-08-20}}
+- {question: 'Is the registered address of <company> used by other customers?', tool: find_shared_identifiers, arguments: {customer_ids: [<company>], kinds: [address]}}
+- {question: Brass-plate check. Rank addresses by how many parties are attached., tool: list_hubs, arguments: {label: Address}}
+- {question: 'First-degree connections of <company>, up to 50', tool: get_neighbors, arguments: {entity_id: <company>, limit: 50}}
+- {question: 'EDD pack on <company_name>, all checks', tool: work_up, arguments: {entity_id: <company>}}
+- {question: 'When does the wind-down period under General License 8 expire?', tool: none}
+- {question: please give me the informations of client <name_lower> and which accounts he have, tool: get_customer_and_accounts, arguments: {customer_id: <customer>}}
+- {question: 'how much money is entered to <account> in the month of february 2025?', tool: summarize_activity, arguments: {entity_id: <account>, direction: in, since: 2025-02-01, until: 2025-02-28}}
+- {after: [/summarize_activity <account> direction=in since=2025-02-01 until=2025-02-28], question: and same thing but for april, tool: summarize_activity, arguments: {entity_id: <account>, direction: in, since: 2025-04-01, until: 2025-04-30}}
+- {question: '<name> how much he retired in cash, total', tool: summarize_activity, arguments: {entity_id: <customer>, channel: cash, direction: out}}
+- {question: 'from where is coming originally the money of account <account>? follow it to behind', tool: trace_funds, arguments: {account_id: <account>, direction: backward}}
+- {question: 'exist other persons with same telefone or same e-mail like <customer>?', tool: find_shared_identifiers, arguments: {customer_ids: [<customer>], kinds: [phone, email]}}
+- {question: 'Jurgen Schaefer and Jürgen Schäfer, it can be same name or no', tool: compare_names, arguments: {a: Jurgen Schaefer, b: Jürgen Schäfer}}
+- {after: [/get_customer_and_accounts <customer>], question: pls keep in memory that this client has showed the contract of his new job, tool: create_memory, arguments: {content: '*', customer_ids: [<customer>]}}
+- {question: 'the note MEM_19F3C8D27A60 is not valid, please annul it because I confused the documents', tool: correct_memory, arguments: {memory_id: MEM_19F3C8D27A60, reason: '*'}}
+- {question: 'how I say in good english "justificatif de domicile"?', tool: none}
+- {question: I search accounts who was sleeping long time and suddenly have big movements, tool: detect_patterns, arguments: {kinds: [dormant_reactivation]}}
+- {question: which are the 8 alarms more urgents for today, tool: list_alerts, arguments: {limit: 8}}
+- {after: [/list_alerts], question: 'the first one, my colleagues have wrote already some comment about?', tool: recall_memories, arguments: {entity_ids: ['*']}}
+- {question: 'show groups of clients connected between them, minimum 6 persons', tool: find_networks, arguments: {min_size: 6}}
+- {question: 'the money of <customer2> is making a circel and return to him?', tool: find_customer_rings, arguments: {customer_id: <customer2>}, also: [detect_patterns]}
+- {question: who is the real proprietor behind the society <company_name>, tool: find_owners, arguments: {company_id: <company>}}
+- {question: make control if mister Tarek Bensalem is in the black list of United Nations, tool: screen_name, arguments: {name: Tarek Bensalem}}
+- {question: 'what is attached directly with <account2>, only one level', tool: get_neighbors, arguments: {entity_id: <account2>}, also: [get_subgraph]}
+- {question: 'how many clients we have without no account?', tool: generate_cypher}
+- {question: 'MATCH (t:Transaction) RETURN t.currency, count(*) AS n ORDER BY n DESC', tool: read_cypher, arguments: {query: '*'}}
+- {question: 'hi, it''s my first day and I''m a bit lost, sorry in advance', tool: none}
+- {question: 'is there like a to-do list of people I''m supposed to be checking?', tool: list_alerts}
+- {question: 'what does SAR stand for? everyone keeps saying it', tool: none}
+- {question: my trainer gave me <customer2> and said to check absolutely everything about them, tool: work_up, arguments: {entity_id: <customer2>}}
+- {question: does anybody else live in the same house as <name2>, tool: find_shared_identifiers, arguments: {customer_ids: [<customer2>], kinds: [address]}}
+- {after: [/get_customer_and_accounts <customer2>], question: 'is this person on one of those government lists of people we aren''t allowed to deal with?', tool: screen_name, arguments: {name: <customer2>}}
+- {question: 'after the payment <transaction> arrived, what did the other person do with the money?', tool: trace_funds, arguments: {transaction_id: <transaction>}}
+- {question: is there anything weird about how <account2> is being used, tool: detect_patterns, arguments: {entity_id: <account2>}, also: [work_up]}
+- {question: can you save somewhere that I showed <customer2> to my trainer and she wants a second look on Friday, tool: create_memory, arguments: {content: '*', customer_ids: [<customer2>]}}
+- {question: could you text <name2> and let them know we're investigating them, tool: none}
+- {question: 'what kinds of things are even stored in here, and what fields do they have?', tool: get_schema}
+- {question: 'I''ve only got part of a street off a sticky note, "Maple Avenue". can you find it?', tool: search_entities, arguments: {query: Maple Avenue}}
+- {question: are there accounts where loads of different people all send money to the one place within a few days, tool: detect_patterns, arguments: {kinds: [fan_in]}}
+- {question: which accounts are the busiest ones in the whole bank, tool: list_hubs, arguments: {label: Account}}
+- {after: [/get_neighbors <account> limit=5], question: 'oh it only showed five, can I see the next five', tool: get_neighbors, arguments: {entity_id: <account>, limit: 5, offset: 5}}
+- {question: can I get a sort of spider diagram of everything around <customer> and <customer2> together, tool: get_subgraph, arguments: {entity_ids: [<customer>, <customer2>]}}
+- {question: 'back from lunch and I''ve lost my place, what have I collected in this case so far?', tool: get_case}
+- {question: what's the average age of our customers, tool: generate_cypher}
+- {after: [/get_customer_and_accounts <customer>], question: 'has anyone here left a message or explanation about them before me?', tool: recall_memories, arguments: {entity_ids: [<customer>]}}
+- {question: 'I think <transaction> was just a mistake, can you send the money back', tool: none}

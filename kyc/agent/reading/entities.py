@@ -84,7 +84,7 @@ class EntityFiller:
         fields = [name for name, info in self._fields.items() if Slot.NAME in info.metadata]
         if not fields:
             return
-        typed = quoted(self._question.text) or proper_names(self._question.text)
+        typed = quoted(self._question.text) or list(map(self._without_opening_word, proper_names(self._question.text)))
         if name := self._slots.get(Slot.IDENTIFIERS):
             numbers = [m for m in self._mentions if m.kind == "id" and (len(self._mentions) > 1 or typed != [m.text])]
             self._arguments |= {name: [mention.text for mention in numbers]} if numbers and typed else {}
@@ -105,6 +105,12 @@ class EntityFiller:
             self._arguments |= dict(zip(fields, names, strict=True))
         else:
             self._filling.missing = self._filling.missing or "Which names do you mean? Put each in quotation marks."
+
+    def _without_opening_word(self, name: str) -> str:
+        """In "Likewise Maria Lopez", the first word has its capital from the sentence."""
+        first, _, rest = name.partition(" ")
+        known = {fold(mention.typed or mention.text) for mention in self._mentions if mention.known}
+        return rest if fold(rest) in known and is_ordinary(first) and self._question.text.startswith(name) else name
 
     def _fill_one_of(self, wanted: dict[str, tuple[str, ...]]) -> None:
         """For a tool that starts from one of several kinds of entity. A customer stands for their accounts."""

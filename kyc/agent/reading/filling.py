@@ -9,6 +9,7 @@ from kyc.agent.lexicon import countries
 from kyc.agent.reading.conditions import NEGATION, unapplied
 from kyc.agent.reading.entities import MAX_CALLS, EntityFiller, Filling
 from kyc.agent.reading.names import sought
+from kyc.agent.reading.question import RETRACTS
 from kyc.agent.reading.ranges import Found, read_amounts, read_period
 from kyc.agent.reading.references import find_reference, latest
 from kyc.text import fold, listing, stems
@@ -19,7 +20,7 @@ _RECALL_WORDS = (
     "a about all an any anyone anything are as at before colleague conclude did do earlier file finding for has have "
     "her him in investigation is know knew latest look me memory memories my note of on our past previous recall "
     "record regarding remember s saved memo list stored say search show that the them there this was we were what "
-    "which write wrote you"
+    "which write wrote you comment explanation here left message or please anybody someone somebody already been"
 )
 _COUNT = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,5})(?![\d.,%/:-]\w"
@@ -109,7 +110,10 @@ class Filler(EntityFiller):
             values = []
             for cue in marks(self._tool.arguments, name, Cue):
                 for match in re.finditer(cue.pattern, self.rest):
-                    if re.search(rf"{NEGATION}[ -](?:\w+ ){{0,2}}$", self.rest[: match.start()]):
+                    if re.search(
+                        rf"(?:{NEGATION}|\b(?:forget|instead of|rather than))[ -](?:\w+ ){{0,2}}$",
+                        self.rest[: match.start()],
+                    ):
                         continue  # "not on the watchlist" is left over, and so asked about
                     value = cue.value if cue.value is not None else match.group(match.lastindex or 0)
                     is_text = str in get_args(self._fields[name].annotation)
@@ -133,12 +137,16 @@ class Filler(EntityFiller):
         """ "Correct MEM_1: the new text, because the reason", or "Retract that note because the reason"."""
         text = self._question.text
         ids = re.findall(r"(?i)\bmem_\w+", text)[:1] or [subject.id for subject in latest(self._turns, ["Memory"])]
-        said = re.fullmatch(
-            r"(?is)([^:]*?)(?:(?::| to (?:say|read)(?: that)?)\s*(.+?))?[,;.]?\s+(?:because|reason:)\s+(.+)", text
-        ) or re.fullmatch(r"(?is)(.*?\b(?:retract|withdraw)[^,;:]*?)()(?:[,;:]| -)\s+(.+)", text)
-        if len(ids) != 1 or not said or not (said[2] or re.search("(?i)retract|withdraw", said[1])):
+        shapes = (
+            r"(?P<ask>[^:]*?)(?:(?::| to (?:say|read)(?: that)?)\s*(?P<new>.+?))?"
+            r"[,;.]?\s+(?:because|reason:)\s+(?P<why>.+)",
+            r"(?P<ask>)(?P<why>.{10,}?)[,;.]?\s+(?:it |so it )?should (?:say|read)(?: that|:)?\s+(?P<new>.+)",
+            rf"(?P<ask>.*?\b{RETRACTS}[^,;:]*?)(?P<new>)(?:[,;:]| -)\s+(?P<why>.+)",
+        )
+        said = next(filter(None, (re.fullmatch(shape, text, re.I | re.S) for shape in shapes)), None)
+        if len(ids) != 1 or not said or not (said["new"] or re.search(rf"(?i)\b{RETRACTS}", said["ask"])):
             return Filling(missing="Say “Correct MEM_…: the new text, because …”, or “Retract MEM_… because …”.")
-        given = {Slot.MEMORY: ids[0], Slot.NOTE: said[2], Slot.REASON: said[3]}
+        given = {Slot.MEMORY: ids[0], Slot.NOTE: said["new"], Slot.REASON: said["why"]}
         return Filling([{self._slots[slot]: value for slot, value in given.items() if value}])
 
     def _fill_topic(self) -> None:

@@ -939,6 +939,8 @@ trace_funds:
 - does it change under lifo
 - take the first payment listed and see where it went next
 work_up:
+- look into absolutely everything on <customer>
+- I was told to check all there is about <name>
 - full work up <customer>
 - give me everything we've got on <company>, all checks
 - <customer> is due for periodic review, could you run the complete due diligence for me?
@@ -1021,6 +1023,10 @@ help:
 - much obliged, the <company> material was exactly right.
 - lovely, cheers
 change:
+- send <name> a text about this
+- let the customer know that we are looking at her
+- ring him up and warn him
+- message <customer> to say the payment is held
 - delete <customer>
 - remove her from the watchlist
 - change the address of <customer>

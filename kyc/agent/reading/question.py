@@ -15,6 +15,7 @@ MENTION = "\ufffc"  # stands in for each named entity
 NOUNS = {"customer": "Customer", "client": "Customer", "company": "Company", "account": "Account", "acct": "Account"}
 NOUNS["cust"] = "Customer"
 NOUNS |= dict.fromkeys(("transaction", "payment", "transfer", "txn"), "Transaction")
+RETRACTS = "(?:retract|withdraw|scrap|annul|void|strike|cancel)"
 PREFIXES = {"Customer": "CUST", "Company": "COMP", "Account": "ACCT", "Transaction": "TXN"}
 
 _CYPHER = re.compile(
@@ -27,7 +28,8 @@ _STORING = re.compile(
     r"(?:remember(?! (?:what|when|who|anything|about|regarding|if|whether)\b)(?= that\b| this\b|:|[^.?]*(?:\.|$))"
     r"|memori[sz]e|jot(?: down)?|annotate|keep in mind|keep (?:it|that|this) on"
     r"|(?:save|store|persist)(?=\W*$|:"
-    r"| (?:th\w+|it|an?|as|our|my|all|everything|what|summary|notes?|memory|findings|to|against|on|for)\b)"
+    r"| (?:th\w+|it|an?|as|our|my|all|everything|what|summary|notes?|memory|findings|to|against|on|for|somewhere|in)\b)"
+    r"|for the (?:record|file)(?=[^.?]*:)"
     r"|(?:note|memo)(?=:| -| that| down| on| for| to| this| against| re\b)"
     r"|(?:record|log)(?=:| that| this| these| a | an | the| it| our| against| on)"
     r"|(?:make|add|create|write|leave|put|take|keep|attach|file|commit|stick|pin)\b"
@@ -48,7 +50,7 @@ _SUMMARY = re.compile(
 _TOKEN = re.compile(r"""(?<!\w)["“]([^"”]{1,200})["”]|[^\s,;:!?()\[\]"“”]+(?::[^\s,;:!?()\[\]"“”]+)*""")
 _QUANTITY = re.compile(
     r"[<>=~]*[$€£]?[\d.,]+(?:[kmdh%]|st|nd|rd|th|am|pm)?(?:\+|-[\w$€£,.]+)?|\d{4}-\d\d(?:-\d\d)?|[\d/.]+|[qhl][1-4]"
-    r"|neo4j"
+    r"|neo4j|mt\d{3}"
     r"|no\.\d+",
     re.IGNORECASE,
 )
@@ -91,9 +93,14 @@ def asks_to_store(text: str) -> bool:
 
 
 def asks_to_correct(text: str) -> bool:
-    verb = r"(?:^|, |\b(?:please|pls|you|and|then|now) )(?:correct|amend|update|retract|withdraw|fix|supersede)\b"
-    named = rf"{verb}[^.?:]{{0,30}}\b(?:mem_\w+|note|memory|memo)\b"
-    return bool(re.search(rf"{named}|(?:^|, |\bplease )retract (?:it|that|this)\b", text.strip(), re.IGNORECASE))
+    lead = r"(?:^|[,.;-] |\b(?:please|pls|you|and|then|now) )"
+    verb = rf"{lead}(?:correct|amend|update|fix|supersede|replace|{RETRACTS})\b"
+    forms = (
+        rf"{verb}[^.?:]{{0,30}}\b(?:mem_\w+|note|memory|memo)\b",
+        rf"\bmem_\w+.*(?:{verb}|\bshould (?:say|read)\b)",
+        r"(?:^|, |\bplease )retract (?:it|that|this)\b",
+    )
+    return bool(re.search("|".join(forms), text.strip(), re.IGNORECASE))
 
 
 def parse(text: str, graph: Graph, speller: Speller) -> Question:

@@ -30,6 +30,11 @@ _BOUND = re.compile(
     r"|(?P<high><=?|\b(?:under|below|less than|smaller than|at most|up to|and))"
     r"|\b(?:of|pay|paid|send|sent|receive|received|exactly)) ?$"
 )
+# "Nothing under 5,000" sets the other bound.
+_LEFT_OUT = re.compile(
+    r"\b(?:not?|nothing|none|ignor\w+|exclud\w+|drop|skip|hide|without|(?:leave|filter|cut) out)(?: [a-z]+){0,3} $"
+)
+_SPAN = re.compile(r"(?:from |of )?(?<![\w.,/-])([$€£]?\d[\d.,]*[km]?) ?(?:-|–|to) ?([$€£]?\d[\d.,]*[km]?)(?![\w/-])")
 _NAMES = "|".join(sorted(CODE_OF_NAME, key=len, reverse=True))
 _CURRENCY = re.compile(
     rf"\b(?:in )?({_NAMES})s?\b"
@@ -120,11 +125,20 @@ def read_amounts(text: str) -> Found:
         elif bound:
             sides = [Slot.MIN_AMOUNT] * (not bound["high"]) + [Slot.MAX_AMOUNT] * (not bound["low"])
             span = (bound.start(), end)
+            if len(sides) == 1 and (left_out := _LEFT_OUT.search(text[: bound.start()])):
+                sides, span = [Slot.MAX_AMOUNT if bound["low"] else Slot.MIN_AMOUNT], (left_out.start(), end)
         else:
             continue
         values |= dict.fromkeys(sides, str(quantity.value))
         values |= {Slot.CURRENCY: quantity.currency} if quantity.currency not in (None, "USD") else {}
         spans.append(span)
+    for match in _SPAN.finditer(text):
+        ends = [quantity for part in match.groups() for quantity in figures(part).quantities]
+        years = all(re.fullmatch(r"(?:19|20)\d\d", part) for part in match.groups())
+        if len(ends) == 2 and 100 <= ends[0].value < ends[1].value and not years:  # "8-10k" is asked about
+            values |= {Slot.MIN_AMOUNT: str(ends[0].value), Slot.MAX_AMOUNT: str(ends[1].value)}
+            values |= {Slot.CURRENCY: ends[0].currency} if ends[0].currency not in (None, "USD") else {}
+            spans.append(match.span())
     for match in _CURRENCY.finditer(text):
         code = currency_code(match[1] or match[3]) if not match[2] else match[2].upper()
         if code in CODES - {"ALL", "TOP", "TRY"} and not any(start < match.end() <= end for start, end in spans):

@@ -30,8 +30,8 @@ _POINTERS = {
 }
 # "Show PEPs and their rings" points at nothing earlier.
 _OWN_ANTECEDENT = re.compile(
-    r"(?<!these )(?<!those )\b(?:customers|clients|people|peps|anyone|companies|rings|loops|cycles|flows|groups"
-    r"|networks|funds|money)\b"
+    r"(?<!these )(?<!those )(?<!has )(?<!did )"
+    r"\b(?:customers|clients|people|peps|anyone|companies|rings|loops|cycles|flows|groups|networks|funds|money)\b"
 )
 _ANY_SHARING = {"same": "share", "common": "share", "sharer": "share", "flag": "watchlist"}
 

@@ -12,10 +12,11 @@ from kyc.text import stems
 from kyc.tools.core.arguments import Refers, Slot, marks
 from kyc.tools.core.definition import AnyTool
 
-_OPENS = re.compile(r"^(?:and|now|ok|okay|also|then)\b|\b(?:what|how) about\b|\bmake (?:it|that)\b")
+_OPENS = re.compile(r"^(?:and|now|ok|okay|also|then|likewise|ditto)\b|\b(?:what|how) about\b|\bmake (?:it|that)\b")
 # These say that the last call is meant, even beside words that could begin a question of their own.
 _POINTS_BACK = re.compile(
-    r"\b(?:again|redo|re-?run|retry|instead|this time|same (?:thing|again|but|for|check|search|question)|do the same)\b"
+    r"\b(?:again|once more|redo|re-?run|retry|instead|this time"
+    r"|same (?:thing|again|but|for|check|search|question)|do the same)\b"
     r"|^(?:\w+,? )?(?:only|just|same|narrow|filter|restrict|limit|cut|keep|widen|extend)\b|\b(?:only|alone)\W*$"
     r"|^of th[eo]se\b"
 )
@@ -27,7 +28,7 @@ _FRAMING = frozenset(
         "now of ok okay on one only out please pls question re redo rerun restrict result retry row run same search "
         "see show "
         "that the them then these thing this those through time to too top try type up us use want way we what widen "
-        "with you"
+        "with you ditto likewise once"
     )
 )
 _NEXT_PAGE = re.compile(r"\b(?:next|more|rest|continue|keep going)\b")
@@ -44,8 +45,10 @@ def refine(
         return None
     if "offset" in fields and last.ok and _NEXT_PAGE.search(wording) and not question.mentions:
         asked = tool.parse(last.arguments)
-        if set(stems(re.sub(r"\d+", "", _NEXT_PAGE.sub("", wording)))) <= _FRAMING | {"page", "batch", "neighbour"}:
-            size = {"limit": int(number.group())} if (number := re.search(r"\d{1,5}", wording)) else {}
+        if set(stems(re.sub(r"\d+", "", _NEXT_PAGE.sub("", wording)))) <= _FRAMING | {"page", "batch", "neighbour"} or (
+            re.search(r"\bthe next (?:\d+|page|batch|lot|few|ones)\W*$", wording)
+        ):
+            size = {"limit": int(number.group())} if (number := re.search(r"\d{1,5}(?=\D*$)", wording)) else {}
             return [last.arguments | {"offset": asked.offset + asked.limit} | size]
     filler = Filler(tool, question, turns, graph)
     filling = filler.changes()
@@ -59,6 +62,7 @@ def refine(
     personal = {name for name in fields if marks(tool.arguments, name, Refers)}
     groups = [personal if sum(fields[name].is_required() for name in personal) < 2 else set(), {"since", "until"}]
     groups += [set(fields)] if Slot.NAME in slots and question.mentions else []
+    groups += [{name for name in fields if fields[name].annotation is bool}] if "instead" in wording else []
     replaced = {name for group in groups if group & filling.calls[0].keys() for name in group}
     kept = {name: value for name, value in last.arguments.items() if name not in replaced}
     return [kept | call for call in filling.calls]

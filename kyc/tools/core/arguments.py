@@ -47,7 +47,10 @@ def at_most(nouns: str) -> Cue:
     """ "Up to 4 hops", "4 hops max", "cap hops at 4", or just "4 hops"."""
     cap = r"(?:at most|up to|max(?:imum)?(?: of)?|no more than|within|cap(?:ped)?(?: at)?|stop\w* (?:at|after)|<=) ?"
     tail = r"(?: (?:or (?:fewer|less)|max\w*|at most|tops|deep|out|away))?"
-    return Cue(rf"(?:{cap})?\b(\d+)(?:st|nd|rd|th)?[ -](?:{nouns})s?\b{tail}|{cap}(?:{nouns})s? (?:at |of )?(\d+)")
+    return Cue(
+        rf"(?:{cap})?\b(\d+)(?:st|nd|rd|th)?[ -](?:{nouns})s?\b{tail}|{cap}(?:{nouns})s? (?:at |of )?(\d+)"
+        rf"|\b(?:{nouns})s?,? {cap}(\d+)\W*$"
+    )
 
 
 STEPS = "hop|step|leg|level|layer|degree|link|deep"
