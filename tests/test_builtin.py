@@ -4,6 +4,7 @@ import pytest
 
 from kyc.agent.conversation import Conversation
 from kyc.agent.reading.question import asks_to_store
+from tests.banks import load
 
 REPLAY = Path(__file__).parents[1] / "replays" / "shared-address.yaml"
 
@@ -223,3 +224,53 @@ def test_periods_amounts_and_pairs_are_read(bank, converse):
 def test_an_amount_that_is_left_out_sets_the_other_bound(bank, converse, wording, bounds):
     (turn,) = converse(f"Summarise the payments of C1, {wording}")
     assert calls(turn) == [("summarize_activity", {"entity_id": "C1"} | bounds)]
+
+
+@pytest.mark.parametrize(
+    ("question", "arguments"),
+    [
+        ("How much did she pay Jörg Müller?", {"counterparty_id": "C2", "direction": "out"}),
+        ("How much did Dana O'Neill pay her?", {"counterparty_id": "C3", "direction": "in"}),
+        ("How much did she receive from C3?", {"counterparty_id": "C3", "direction": "in"}),
+        ("Did Maria Lopez ever pay Jörg Müller?", {"counterparty_id": "C2", "direction": "out"}),
+        ("Her totals in the second quarter of 2025", {"since": "2025-04-01", "until": "2025-06-30"}),
+        ("Her totals between 11 and 14 January", {"since": "2025-01-11", "until": "2025-01-14"}),
+    ],
+)
+def test_totals_are_for_the_pair_and_the_period_asked_about(bank, converse, question, arguments):
+    assert calls(converse("Who is C1?", question)[1]) == [("summarize_activity", {"entity_id": "C1"} | arguments)]
+
+
+def test_a_total_speaks_only_of_the_side_that_it_covers(bank, call):
+    said = call(bank, "summarize_activity", entity_id="C1", counterparty_id="C3", direction="in").headline()
+    assert "received 11,750.25 USD in 1 payment (with Dana" in said and "paid out" not in said
+
+
+def test_the_customer_before_never_stands_in_for_another(bank, converse):
+    load(
+        bank.graph, customers=[{"id": "003", "name": "Ida Roth"}, {"id": "17", "name": "Ben Roth", "sanctioned": True}]
+    )
+    _, padded, bare, _, her, anyone, queue = converse(
+        "Who is C1?",
+        "Work up 003",
+        "Work up 17",
+        "Delete Dana O'Neill",
+        "Work her up",
+        "Which companies are blocked?",
+        "/list_alerts",
+    )
+    assert calls(padded) + calls(bare) == [("work_up", {"entity_id": id}) for id in ("003", "17")]
+    assert calls(her) == calls(anyone) == []
+    assert "17" in [alert["customer_id"] for alert in queue["tool_calls"][0]["result"]["alerts"]]
+
+
+def test_a_word_before_a_customers_name_is_not_screened_with_it(bank, converse):
+    for turn in converse("Screen Customer Maria Lopez", "Do Maria Lopez and Jörg Müller have any sanctions hits?"):
+        assert calls(turn)[0] == ("screen_name", {"name": "C1"})
+
+
+def test_the_readmes_conversation(demo, converse):
+    lines = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8").splitlines()
+    turns = converse(*[line.removeprefix("kyc> ") for line in lines if line.startswith("kyc> ")][:4])
+    tools = ["find_customer_rings", "find_shared_identifiers", "work_up", "trace_funds"]
+    assert [calls(turn)[0][0] for turn in turns] == tools

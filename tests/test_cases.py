@@ -111,6 +111,7 @@ def test_data_stays_text_and_money_is_counted_once(reported, kyc):
     assert (
         "received 1,000.00 USD and paid out 999.00 USD" in narrative and "[to be completed: date of birth]" in narrative
     )
+    assert "was not screened" in narrative
     reported[".txt"].write_text("completed by hand")
     kyc("report", "C1", "--output", reported[".txt"].parent)
     assert "completed by hand" in [path.read_text(encoding="utf-8") for path in reported[".txt"].parent.glob("*.txt")]
@@ -173,4 +174,5 @@ def test_a_report_is_current_and_names_no_stranger(bank, kyc, tmp_path):
     kyc("report", "--output", tmp_path / "out")
     page = next((tmp_path / "out").glob("*.html")).read_text(encoding="utf-8").partition("<script>")[0]
     assert "Screening hit, confirmed" in page and "customer_id: C3" in page and "nothing here leads: 2" in page
+    assert "is confirmed by" in next((tmp_path / "out").glob("*.txt")).read_text(encoding="utf-8")
     assert not any(text in page for text in ("Sam Brown", "T99", "No open screening hit"))

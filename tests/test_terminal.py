@@ -1,4 +1,5 @@
 import signal
+import subprocess
 import sys
 import time
 from functools import partial
@@ -144,3 +145,10 @@ def test_ctrl_c_at_each_stage_of_a_first_run(own_home, monkeypatch):
     chat.expect("kyc>")
     chat.sendeof()
     assert chat.wait() == 0 and AuditLog(own_home.workspace, own_home.settings).verify().altered is None
+
+
+def test_a_reader_that_stops_early_brings_no_traceback(bank):
+    command = [sys.executable, "-m", "kyc", "ask", "Who is C1?"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as asking:
+        asking.stdout.close()
+        assert "Traceback" not in asking.stderr.read()

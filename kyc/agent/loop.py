@@ -124,6 +124,7 @@ def _run_interruptibly(work: Coroutine[Any, Any, str]) -> str:
         while tasks := asyncio.all_tasks(loop):
             for task in tasks:
                 task.cancel()
-            with suppress(KeyboardInterrupt):  # the same one, on its way up through the waiting tasks
+            # The same one, on its way up through the waiting tasks. Rich exits when its pipe is closed.
+            with suppress(KeyboardInterrupt, SystemExit):
                 loop.run_until_complete(asyncio.wait(tasks))
         loop.close()

@@ -64,4 +64,5 @@ class Commands:
         action, customer, entry, reason = [*words.split(maxsplit=3), "", "", "", ""][:4]
         if action not in ("confirm", "clear") or not reason:
             raise UsageError("Write it as /hit clear CUST_00001 OFAC-36 born thirty years apart.")
+        customer = self._investigator.pointed_at(customer)
         return review(inquiry.context, "confirmed" if action == "confirm" else "cleared", customer, entry, reason)

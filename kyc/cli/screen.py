@@ -29,7 +29,7 @@ def review(context: Context, verdict: Verdict, customer: str, entry_id: str, rea
         customer_id = resolve_ids(context.graph, [customer], ("Customer", "Company", "Owner"))[0]
         found = record_review(context, customer_id, entry_id, verdict, reason)
         entry.update(verdict=f"{verdict} {customer_id} on {found.hit.id}", reason=reason)
-    return f"{verdict.title()}: {found.customer.title} as {found.hit.sentence()}."
+    return f"{verdict.title()}: {found.customer.title} is {'not ' * (verdict == 'cleared')}{found.hit.sentence()}."
 
 
 def screen(context: Context, options: Namespace) -> int:

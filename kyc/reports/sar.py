@@ -37,8 +37,8 @@ def _introduction(dossier: Dossier) -> Iterator[str]:
             by_currency((p.amount, p.currency) for p in own if dossier.side(p) == way) for way in ("in", "out")
         )
         yield (
-            f"In it the subject received {listing(map(str, came)) or 'nothing'} and paid out "
-            f"{listing(map(str, left)) or 'nothing'}."
+            f"Counting only these payments, the subject received {listing(map(str, came)) or 'nothing'} "
+            f"and paid out {listing(map(str, left)) or 'nothing'}."
         )
         yield from ["These may be the same money, and are not to be added."] * bool(came and left)
     else:
@@ -63,8 +63,18 @@ def _conclusion(dossier: Dossier) -> Iterator[str]:
         yield f"The activity has the shape known as {finding.kind.replace('_', ' ')}: {finding.description}."
     for text in dict.fromkeys(finding.innocent_explanation for finding in dossier.findings):
         yield f"An innocent explanation to rule out is {text[0].lower()}{text[1:]}"
-    if dossier.work and dossier.work.screening:
-        yield from (dossier.work.screening.headline(), *dossier.work.screening.warnings)
+    if screening := dossier.work and dossier.work.screening:
+        yield screening.headline()
+        for hit in screening.hits[:10]:
+            signs = listing([*hit.speaks_for, *hit.speaks_against]) or "only the name was compared"
+            yield f"The hit on {hit.id} is {hit.review if hit.status == 'confirmed' else 'not confirmed'}; {signs}."
+        yield from screening.warnings
+    else:
+        yield f"The subject was not screened against sanctions lists: {_gap('screening')}."
+    if owned := dossier.work and dossier.work.ownership:
+        yield owned.headline()
+        if blocked := listing(owner.title for owner in owned.owners if owner.blocked):
+            yield f"Its owners who are sanctioned or blocked are {blocked}."
     yield _gap("why the institution finds this suspicious, and any explanation that the customer gave")
     yield _gap("action taken, earlier reports, and whom to contact")
     yield "This draft describes records and asserts no guilt or intent."

@@ -22,6 +22,7 @@ from kyc.tools.core.ledger import Ledger
 Direction = Literal["in", "out"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 COUNTERPARTIES = 15
+_VERBS = {"in": "received", "out": "paid out"}
 _THEM = r"(?:\ufffc|(?:her|him|them|it|this|that)\b)"  # "who sent money to her" is about money in
 
 # A day is the day in the transaction's own time zone, as a statement would show it.
@@ -40,6 +41,7 @@ ACCOUNT_NAMES = "MATCH (a:Account) WHERE a.id IN $ids RETURN a.id AS id, a.name 
 
 class ActivityArguments(Arguments):
     entity_id: Annotated[Id, Refers("Customer", "Account")]
+    counterparty_id: Annotated[Id | None, Refers("Customer", "Account"), Slot.COUNTERPARTY] = None
     period: Annotated[
         Period,
         Cue(r"\b(?:by|per|each) (day|week|month|quarter|year)\b|\b(week|month|quarter)[ -]on[ -]\w+"),
@@ -111,6 +113,7 @@ class Totals(BaseModel):
 class Activity(Result):
     entity: Subject
     filters: str
+    direction: Direction | None = None
     by_currency: list[Totals]
     by_period: list[Totals]
     by_channel: list[Totals]
@@ -131,7 +134,8 @@ class Activity(Result):
             number = sum(getattr(t, f"transactions_{way}") for t in totals)
             return f"{amounts} in {count(number, 'payment')}" if totals else "nothing"
 
-        return f"{self.entity.title} received {side('in')} and paid out {side('out')}{self.filters}."
+        ways = (f"{verb} {side(way)}" for way, verb in _VERBS.items() if self.direction in (None, way))
+        return f"{self.entity.title} {' and '.join(ways)}{self.filters}."
 
     def details(self) -> list[str]:
         def sentence(totals: Totals, lead: str) -> str:
@@ -177,6 +181,7 @@ class Activity(Result):
     "What are the largest transactions of CUST_00001?",
     "Who does CUST_00001 pay, and who pays him?",
     "Who did she send money to?",
+    "How much did CUST_00001 pay CUST_00002?",
     "Inflows and outflows per quarter",
     "Did she pay 90,000 dollars to anyone?",
 )
@@ -185,6 +190,12 @@ def summarize_activity(context: Context, arguments: ActivityArguments) -> Activi
     ledger = Ledger(context.graph)
     subject = entity(context.graph, arguments.entity_id, ("Customer", "Account"))
     unfiltered = _movements(ledger, accounts_of(context.graph, subject), arguments)
+    other = (
+        entity(context.graph, arguments.counterparty_id, ("Customer", "Account")) if arguments.counterparty_id else None
+    )
+    if other:
+        theirs = set(accounts_of(context.graph, other))
+        unfiltered = [movement for movement in unfiltered if movement.other in theirs]
     low, high = arguments.min_amount or 0, Decimal("Infinity") if arguments.max_amount is None else arguments.max_amount
     everything = [m for m in unfiltered if low <= (m.amount if arguments.currency or m.usd is None else m.usd) <= high]
     movements = [movement for movement in everything if movement.direction != "own"]
@@ -202,7 +213,8 @@ def summarize_activity(context: Context, arguments: ActivityArguments) -> Activi
         totals.amount_in, totals.amount_out = round(totals.amount_in, 2), round(totals.amount_out, 2)
     return Activity(
         entity=subject,
-        filters=_filters(arguments),
+        filters=_filters(arguments, other),
+        direction=arguments.direction,
         by_currency=_totals(movements, lambda m: m.currency),
         by_period=_totals(movements, lambda m: _period(m.day, arguments.period)),
         by_channel=_totals(movements, lambda m: m.channel or "not stated"),
@@ -215,7 +227,8 @@ def summarize_activity(context: Context, arguments: ActivityArguments) -> Activi
         total=len(movements),
         warnings=warnings,
         coverage=(
-            f"The totals cover all {count(len(movements), 'payment')}{_filters(arguments)}. Listed: the largest "
+            f"The totals cover all {count(len(movements), 'payment')}{_filters(arguments, other)}. "
+            "Listed: the largest "
             f"{len(largest):,}, and {min(number, COUNTERPARTIES)} of {count(number, 'counterparty', 'counterparties')}."
             + f" The ids of only {MAX_LIMIT:,} are given."
             * (len(movements) > MAX_LIMIT)
@@ -276,9 +289,10 @@ def _period(day: str, period: Period) -> str:
     return day[: {"day": 10, "month": 7, "year": 4}[period]]
 
 
-def _filters(arguments: ActivityArguments) -> str:
+def _filters(arguments: ActivityArguments, other: Subject | None) -> str:
     a, unit = arguments, arguments.currency or "USD"
     parts = [
+        other and f"with {other.title} only",
         a.since and f"from {a.since}",
         a.until and f"to {a.until}",
         a.min_amount is not None and f"at least {money(a.min_amount, unit)}",

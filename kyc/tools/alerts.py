@@ -12,6 +12,7 @@ from kyc.tools.casework.cases import cases
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Limit
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
+from kyc.tools.core.entities import parties
 from kyc.tools.detect import Kinds, Refresh
 from kyc.tools.patterns.finding import Finding, stable_id
 from kyc.tools.patterns.sweep import sweep_graph
@@ -22,6 +23,8 @@ FURTHER_FINDING_POINTS = 3
 MOST_FURTHER_FINDINGS = 5
 HIT_POINTS = {"confirmed": 150, "supported": 100, "open": 60, "doubtful": 25}
 FLAG_POINTS = {"sanctioned": 40, "watchlisted": 20, "PEP": 10}
+
+SANCTIONED = "MATCH (c:Customer {sanctioned: true}) RETURN collect(c.id) AS ids"
 
 
 class AlertArguments(Arguments):
@@ -95,6 +98,9 @@ def list_alerts(context: Context, arguments: AlertArguments) -> Alerts:
             grouped[subject].append(finding)
     hits: dict[str, list[Hit]] = defaultdict(list)
     customers, screening = dict(found.customers), "Not screened: no sanctions list is loaded."
+    for customer in parties(context.graph, context.graph.read(SANCTIONED)[0]["ids"]).values():
+        customers[customer.id] = customer
+        grouped.setdefault(("Customer", customer.id), [])
     if loaded_lists(context.graph):
         screener = Screener(context.graph)
         screening = screener.coverage

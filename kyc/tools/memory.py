@@ -62,7 +62,7 @@ PREDECESSOR = """
 MATCH (old:Memory {id: $id})
 SET old.kyc_lock = true REMOVE old.kyc_lock
 WITH old
-RETURN old.valid_from AS valid_from, coalesce(old.retraction, false) AS retraction,
+RETURN old.content AS content, old.valid_from AS valid_from, coalesce(old.retraction, false) AS retraction,
   COLLECT { MATCH (later)-[:SUPERSEDES*]->(old) RETURN later.id ORDER BY later.created_at } AS successors
 """
 SUCCEED = """
@@ -181,7 +181,10 @@ def correct_memory(context: Context, arguments: CorrectionArguments) -> StoredMe
             raise Refused(f"{old_id} has been superseded already. Read {old['successors'][-1]}, and correct that.")
         run(CREATE, memory=memory | {"valid_from": memory["valid_from"] or old["valid_from"]})
         run(SUCCEED, id=memory["id"], old=old_id)
-        return _stored(run, memory["id"])
+        stored = _stored(run, memory["id"])
+        if content and len(content) < len(old["content"]):
+            stored.warnings.append(f"This replaces the whole note, which read: “{old['content'][:300]}”")
+        return stored
 
     prepare(context.graph)
     return context.graph.transact(write)

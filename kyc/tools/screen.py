@@ -12,9 +12,10 @@ from kyc.text import count, listing
 from kyc.tools.core.arguments import Arguments, Cue, Limit, Many, Slot
 from kyc.tools.core.context import Context
 from kyc.tools.core.definition import tool
-from kyc.tools.core.entities import NAMED_LABELS, by_id
+from kyc.tools.core.entities import NAMED_LABELS, by_id, parties
 from kyc.tools.screening.hits import Hit, Screener, is_name
 
+ONE_WORD = "One word matches only names of one word. For a person, screen the full name."
 _OUR_ID = r"(?:CUST|COMP)_\d+"
 _ANY_ID = r"[A-Z]{0,8}[-_]?\d[\d-]*"  # with a kind, it may be a vessel's or a firm's name
 
@@ -81,10 +82,15 @@ class Screening(Result):
 )
 def screen_name(context: Context, arguments: ScreenArguments) -> Screening:
     """Screen a name or a customer against the loaded sanctions lists."""
-    screener = Screener(context.graph)
     name, upper = arguments.name, arguments.name.strip().upper()
     known = by_id(context.graph, [name, upper], NAMED_LABELS)
     customer = next(iter(known.get(name) or known.get(upper, [])), None)
+    is_marked = customer and any(party.sanctioned for party in parties(context.graph, [customer.id]).values())
+    marked = ["The bank's own record marks this customer as sanctioned."] * bool(is_marked)
+    try:
+        screener = Screener(context.graph)
+    except Refused as error:
+        raise Refused(" ".join([str(error), *marked])) from None
     if customer and is_name(customer.name):
         found = [entry.hit for entry in screener.customers([customer.id])]
     elif customer or not is_name(name) or re.fullmatch(_OUR_ID if arguments.kind else _ANY_ID, upper):
@@ -99,7 +105,7 @@ def screen_name(context: Context, arguments: ScreenArguments) -> Screening:
         cleared=len(found) - len(hits),
         total=len(hits),
         truncated=len(hits) > arguments.limit,
-        warnings=screener.warnings,
+        warnings=[*marked, *screener.warnings, *[ONE_WORD] * (not customer and len(name.split()) == 1)],
         coverage=screener.coverage + f" Listed: the best {arguments.limit:,} hits." * (len(hits) > arguments.limit),
     )
 

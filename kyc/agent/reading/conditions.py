@@ -10,10 +10,12 @@ from kyc.text import fold, stems
 NEGATION = r"\b(?:not|non|never|no(?! more|\.)|except|excluding|exclude|without|other than|ignoring|\w+n't)\b"
 _PERIODS = (
     r"\b(?:last|this|past|previous) (?:day|week|month|quarter|year)\b|\byesterday\b"
+    r"|\b(?:(?:\w+ )?(?:quarter|fortnight)|summer|autumn|winter|spring|christmas|easter|week of)\b"
     r"|\b(?:in |since |before )?(?:19|20)\d\d\b"
     r"|\b(?:january|february|march|april|in may|june|july|august|september|october|november|december|[qh][1-4])\b"
 )
 _RELATIVES = r"\b(?:husband|wife|spouse|partner|brother|sister|parents|children|family|(?:house|flat|room)mates?)\b"
+_RELATIVES += r"|(?:(?<='s )|(?<=\bhis )|(?<=\bher ))(?:employer|landlord|company|firm|business|owner)\b"
 # Always a condition, for a tool that lists things.
 _CONDITIONS = re.compile(
     rf"(?:{NEGATION}|\b(?:exceeding|at least|(?:above|below)(?= [$€£\d]|\W*$)"

@@ -15,9 +15,15 @@ from kyc.schemas import Subject
 from kyc.text import fold, listing, stems
 from kyc.tools.core.arguments import Refers, Slot, marks
 from kyc.tools.core.definition import AnyTool
-from kyc.tools.core.entities import NAMED_LABELS, accounts_of
+from kyc.tools.core.entities import NAMED_LABELS, accounts_of, by_id
 
 MAX_CALLS = 20  # for "each of them", with a tool that takes one at a time
+_ASKS_FOR_ANY = re.compile(
+    r"(?:which|what|any|are there any|are any|list(?: all)?) (?:of our )?(?:companies|firms|customers)\b"
+)
+_BARE_NUMBER = re.compile(
+    r"(?:^|\b(?:up|for|of|on|about|is|owns?|screen|show|did|does|has) )(\d+)(?:'s|\W*$| (?!\w+s\b))"
+)
 
 
 @dataclass
@@ -107,10 +113,11 @@ class EntityFiller:
             self._filling.missing = self._filling.missing or "Which names do you mean? Put each in quotation marks."
 
     def _without_opening_word(self, name: str) -> str:
-        """In "Likewise Maria Lopez", the first word has its capital from the sentence."""
-        first, _, rest = name.partition(" ")
-        known = {fold(mention.typed or mention.text) for mention in self._mentions if mention.known}
-        return rest if fold(rest) in known and is_ordinary(first) and self._question.text.startswith(name) else name
+        """In "Likewise Maria Lopez" and "Customer Maria Lopez", the first word is no part of the name."""
+        for known in (mention.typed or mention.text for mention in self._mentions if mention.known):
+            if name.casefold().endswith(f" {known.casefold()}") and is_ordinary(name[: -len(known)]):
+                return known
+        return name
 
     def _fill_one_of(self, wanted: dict[str, tuple[str, ...]]) -> None:
         """For a tool that starts from one of several kinds of entity. A customer stands for their accounts."""
@@ -136,7 +143,9 @@ class EntityFiller:
             subjects = reference.subjects
         elif required and (strange := self._strange_words()):
             return [Subject(id=" ".join(strange), label="")]  # perhaps a name; the tool will say if it isn't
-        elif (required or is_note) and not self._mentions:
+        elif required and (numbered := self._bare_number(labels)):
+            return numbered
+        elif (required or is_note) and not self._mentions and (is_list or not _ASKS_FOR_ANY.match(self.rest)):
             subjects = latest(self._turns, labels)
         if (
             len(subjects) > 1
@@ -148,6 +157,14 @@ class EntityFiller:
         if not subjects and (required or (reference and not reference.weak) or (is_note and self._mentions)):
             self._filling.missing = f"Which {noun} do you mean? Give an id or a name."
         return subjects
+
+    def _bare_number(self, labels: Sequence[str]) -> list[Subject]:
+        """Many banks number their customers, so "work up 17" mustn't mean whoever came before."""
+        number = _BARE_NUMBER.search(self.rest)
+        if not number or not (found := by_id(self._graph, [number[1]], labels).get(number[1], [])):
+            return []
+        self._blank(*number.span(1))
+        return found[:1]
 
     def _strange_words(self) -> list[str]:
         known = set(stems(" ".join(self._tool.examples)))

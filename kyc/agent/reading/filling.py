@@ -9,7 +9,7 @@ from kyc.agent.lexicon import countries
 from kyc.agent.reading.conditions import NEGATION, unapplied
 from kyc.agent.reading.entities import MAX_CALLS, EntityFiller, Filling
 from kyc.agent.reading.names import sought
-from kyc.agent.reading.question import RETRACTS
+from kyc.agent.reading.question import MENTION, RETRACTS
 from kyc.agent.reading.ranges import Found, read_amounts, read_period
 from kyc.agent.reading.references import find_reference, latest
 from kyc.text import fold, listing, stems
@@ -26,6 +26,11 @@ _COUNT = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,5})(?![\d.,%/:-]\w"
     r"|\s*(?:%|k\b|m\b|or more|(?:hop|step|leg|day|week|month|year|hour|word)s?\b))\b"
     r"|\b(one)(?= (?:\w+ )?(?:ring|alert|finding|customer))"
+)
+_BETWEEN = re.compile(
+    rf"(?P<first>{MENTION}|\b(?:s?he|they)\b)(?: \w+)? "
+    r"(?P<verb>pa(?:y|id)|sen[dt]|transfer\w*|receiv\w+|g[eo]t|to)(?:(?: [\w,.$€£]+){0,3} (?:to|from))? "
+    rf"(?P<second>{MENTION}|(?:her|him)(?=\W*$| (?:in|on|during|since|any\w*|ever|last|this)\b))"
 )
 _BEFORE_NO_COUNT = re.compile(
     r"\b(?:over|above|under|below|than|least|most|in|since|from|during|before|after|of|with) $"
@@ -55,9 +60,24 @@ class Filler(EntityFiller):
             pointer = None if named else re.search(r"\b(?:his|her|their)\b", self.rest)
             named = named or [subject.id for subject in latest(self._turns, ["Customer"]) if pointer][:1]
             return Filling([{name: key} for key in named] or [{}])
+        between = self._take_counterparty()
         self._fill_entities()
         self._fill_names()
+        self._arguments |= between
         return self._fill_filters()
+
+    def _take_counterparty(self) -> dict[str, str]:
+        """In "did she pay X?", X is no second customer to be totalled."""
+        if not (name := self._slots.get(Slot.COUNTERPARTY)) or not (said := _BETWEEN.search(self.rest)):
+            return {}
+        side = "second" if said["second"] == MENTION else "first"
+        if said[side] != MENTION:
+            return {}
+        other = self._question.mentions[self.rest.count(MENTION, 0, said.start(side))]
+        self._mentions = [mention for mention in self._mentions if mention != other]
+        self._blank(*said.span("verb"))
+        outward = said["verb"].startswith(("receiv", "g")) != (side == "second")
+        return {name: other.text, "direction": "out" if outward else "in"}
 
     def changes(self) -> Filling:
         """Only what the question itself states, to be laid over an earlier call."""

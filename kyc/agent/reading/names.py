@@ -15,7 +15,10 @@ _CONTACT = re.compile(r"[\w.+-]+@[\w.-]+\w|\b\d{1,3}(?:\.\d{1,3}){3}\b|\+?\b\d[\
 _STREET = re.compile(r"\b\d+[a-z]? (?:[A-Z]\w+ ?)+")
 _INTRODUCED = re.compile(r"(?i)\b(?:named|called|name (?:of|is|like)|surname(?: is)?|address|containing)\s+([^,;?]+)")
 # Capitalised at the start of a sentence, or as shorthand, and so caught up in the name beside them.
-_NO_PART = {*stems("is are was has does screen rescreen check compare would could run ofac sdn dob now try"), "mar"}
+_NO_PART = {
+    *stems("is are was has does screen rescreen check compare would could run ofac sdn dob now try customer client"),
+    "mar",
+}
 
 
 def quoted(text: str) -> list[str]:

@@ -257,6 +257,7 @@ find_networks:
 - too many tiny ones, 8 people minimum
 - what cluster's he in
 find_owners:
+- who owns <name>
 - ubo of <company>
 - who owns <company>?
 - is <company> blocked under the ofac 50% rule
@@ -488,6 +489,9 @@ get_case:
 - is my case still pending review or has it been closed?
 - case history, for 4-eyes check
 get_customer_and_accounts:
+- is she a PEP
+- is <name> politically exposed
+- is he on our watchlist
 - pull up <customer>
 - <customer> kyc profile pls
 - could you please bring up the customer record for <customer>, along with the accounts attached to it?
@@ -819,6 +823,10 @@ search_entities:
 - new applicant at the desk says she's <customer>. existing record under that name or a near spelling?
 - locate 203.0.113.58 in the graph
 summarize_activity:
+- did <name> ever pay <name>
+- has <customer> sent money to <customer> directly, and how much
+- how much did she receive from <name>
+- total paid from <account> to <account>
 - total ins and outs for <customer>
 - how much did <customer> receive in march 2025?
 - cash deposits by <customer>
@@ -939,6 +947,9 @@ trace_funds:
 - does it change under lifo
 - take the first payment listed and see where it went next
 work_up:
+- why is <name> flagged
+- why is she in the queue
+- work up the one who shares a device
 - look into absolutely everything on <customer>
 - I was told to check all there is about <name>
 - full work up <customer>

@@ -47,7 +47,11 @@ _DICTATION = re.compile(
 _SUMMARY = re.compile(
     r"\b(?:summar\w+|recap|findings|write-?up|what (?:we|you)(?:'ve| have)? found|investigation)\b", re.I
 )
-_TOKEN = re.compile(r"""(?<!\w)["“]([^"”]{1,200})["”]|[^\s,;:!?()\[\]"“”]+(?::[^\s,;:!?()\[\]"“”]+)*""")
+_TOKEN = re.compile(
+    r"""(?<!\w)["“]([^"”]{1,200})["”]|[<>=~]*[$€£]?\d{1,3}(?:,\d{3})+(?!\d)[^\s,;:!?()]*(?:,\d{3})*"""
+    r"""|[^\s,;:!?()\[\]"“”]+(?::[^\s,;:!?()\[\]"“”]+)*"""
+)
+_PADDED = re.compile(r"0\d\d+")
 _QUANTITY = re.compile(
     r"[<>=~]*[$€£]?[\d.,]+(?:[kmdh%]|st|nd|rd|th|am|pm)?(?:\+|-[\w$€£,.]+)?|\d{4}-\d\d(?:-\d\d)?|[\d/.]+|[qhl][1-4]"
     r"|neo4j|mt\d{3}"
@@ -179,7 +183,8 @@ def _bare(token: str) -> str:
 
 def _id_forms(word: str, noun: str | None) -> list[str]:
     """The ids that a word may stand for. A short number or a common word is one only after "account" or the like."""
-    if not word or (not noun and (len(word) < 5 if word.isdigit() else word.isalpha() and is_ordinary(word))):
+    is_number = len(word) < 5 and not _PADDED.fullmatch(word)
+    if not word or (not noun and (is_number if word.isdigit() else word.isalpha() and is_ordinary(word))):
         return []
     forms = [word, word.upper()]
     if numbered := re.fullmatch(r"(?:(cust|comp|acct|txn)[_-]?)?(\d{1,9})", word, re.IGNORECASE):
@@ -205,7 +210,7 @@ def _identified(word: str, noun: str | None, forms: list[str], ids: dict[str, li
             return Mention(f"{noun}:{found[0].id}", (noun,))
         return Mention(found[0].id, labels, company=COMPANY in found[0].traits)
     has_digit = any(character.isdigit() for character in word)
-    if has_digit and (not _QUANTITY.fullmatch(word) or (noun and word.isdigit())):
+    if has_digit and (not _QUANTITY.fullmatch(word) or (noun and word.isdigit()) or _PADDED.fullmatch(word)):
         label = next((label for label, prefix in PREFIXES.items() if word.upper().startswith(prefix)), noun)
         return Mention(word, (label,) if label else (), known=False)
     return None

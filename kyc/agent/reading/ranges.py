@@ -20,6 +20,11 @@ _LEAD = re.compile(
     r"\b(since|from|after|between|before|until|till|to|through|and|up to|in|during|on)(?: and including)? (?:the )?"
     r"(?:(?:start|beginning|first|end) of )?$|\b(at) the end of $|\b(?:no|not|nothing) (earlier|later) than $"
 )
+_QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4, "final": 4}
+_DAYS = re.compile(
+    rf"\b(?:(?:between|from|on) )?(?:the )?(?<![-/])(\d\d?)(?:[a-z]{{2}})? ?(?:and|to|-|–) ?"
+    rf"(?:the )?(\d\d?)(?:[a-z]{{2}})? (?:of )?({'|'.join(MONTHS)})(?: (\d{{4}}))?"
+)
 _SAME_LEAD = {"at": "until", "earlier": "since", "later": "until"}
 _OR_MORE = re.compile(
     r" ?\+| (?:and|or) (?:up|above|over|more|higher)\b"
@@ -67,6 +72,8 @@ def _periods(text: str, data_year: Callable[[], int]) -> list[tuple[Span, date, 
 
     for match in re.finditer(r"\bq([1-4])(?: (?:of )?(\d{4}))?", text):
         add(match.span(), int(match[2] or 0), int(match[1]) * 3 - 2, int(match[1]) * 3)
+    for match in re.finditer(rf"\bthe ({'|'.join(_QUARTERS)}) quarter(?: (?:of )?(\d{{4}}))?", text):
+        add(match.span(), int(match[2] or 0), _QUARTERS[match[1]] * 3 - 2, _QUARTERS[match[1]] * 3)
     for match in re.finditer(r"\b(?:h([12])|the (first|second) half(?: of the year)?)(?: (?:of )?(\d{4}))?", text):
         first = 1 if match[1] == "1" or match[2] == "first" else 7
         add(match.span(), int(match[3] or 0), first, first + 5)
@@ -87,6 +94,9 @@ def _periods(text: str, data_year: Callable[[], int]) -> list[tuple[Span, date, 
 
 def read_period(text: str, data_year: Callable[[], int]) -> Found:
     try:
+        if days := _DAYS.search(text):  # "between 11 and 14 January"
+            ends = (date(int(days[4] or data_year()), MONTHS.index(days[3]) + 1, int(days[n])) for n in (1, 2))
+            return dict(zip((Slot.SINCE, Slot.UNTIL), map(str, ends), strict=True)), [days.span()]
         periods = _periods(text, data_year)
     except ValueError:  # such as 31 February
         return {}, []
@@ -118,7 +128,7 @@ def read_amounts(text: str) -> Found:
     for quantity in sorted(figures(text).quantities, key=lambda quantity: quantity.start):
         bound = _BOUND.search(text[: quantity.start])
         end = quantity.start + len(quantity.text)
-        if quantity.noun or quantity.percent:
+        if quantity.noun or quantity.percent or re.search(r"\bof (?:19|20)\d\d$", text[:end]):
             continue
         if after := _OR_MORE.match(text, end):
             sides, span = [Slot.MAX_AMOUNT if after.lastgroup else Slot.MIN_AMOUNT], (quantity.start, after.end())

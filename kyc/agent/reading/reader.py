@@ -32,10 +32,12 @@ SUMMARY_WORDS = 300
 
 REPLIES = {
     "help": "I answer questions from the graph, such as “Which PEPs are in rings?”. /help lists every tool.",
-    "change": "I can't do that: I only read the data and add memories. Nothing was changed.",
+    "change": "I can't do that: I only read the data and add memories. Nothing was changed. "
+    "Cases and screening verdicts are yours to set, with /case and /hit.",
     "outside": "That needs a source outside this graph, or a judgement that is yours, so nothing was searched.",
     "vague": "I can't tell what to look for, so nothing was searched. Say who or what; /help lists what I can do.",
-    "unrelated": "I have no tool for that, so nothing was searched. /help lists what I can do.",
+    "unrelated": "I have no tool for that, so nothing was searched. /help lists what I can do, and your own commands, "
+    "such as /case and /hit.",
 }
 HOW_TO_STORE = "Nothing was stored. Say “Note that …” to store a note, or “Correct that note: …, because …”."
 _CHANGES = re.compile(r"(?i)(?:please )?(?:delete|remove|erase|drop|close|freeze|block|change|rename|set|mark|file)\b")
@@ -121,13 +123,16 @@ class Reader:
             return -UNUSED_ENTITY_PENALTY * bool(question.mentions)
         filling = Filler(tool, question, turns, self._context.graph).fill()
         unused = {mention.text for mention in question.mentions} & set(filling.unapplied)
-        return CUE_BONUS * min(filling.cued, 1) - UNUSED_ENTITY_PENALTY * bool(unused)
+        by_name = question.wording.lower().startswith(f"{name.replace('_', ' ')} ")  # "work up the one who…"
+        return CUE_BONUS * (min(filling.cued, 1) + 3 * by_name) - UNUSED_ENTITY_PENALTY * bool(unused)
 
     def plan(self, text: str, turns: Sequence[Turn], margin: float = MARGIN, choose: Choose | None = None) -> Plan:
         question = self.parse(text)
         ranked = self.candidates(question, turns)
         if follow_up := self._answer_to_us(question, turns) or self._refinement(question, turns, ranked):
             return follow_up
+        if turns and not turns[-1].evidence and self.parse(turns[-1].question).mentions:
+            turns = []  # "her" is whoever was just asked about in vain, and never the customer before
         if ranked[0].score < FLOOR:
             return Plan(reply=REPLIES["unrelated"])
         near = [candidate for candidate in ranked[:3] if candidate.score >= ranked[0].score - margin]

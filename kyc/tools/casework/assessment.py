@@ -21,8 +21,8 @@ class Assessment:
 
     def sections(self) -> dict[str, list[str]]:
         return {
-            "What speaks for concern": self.concerns or ["Nothing was found to."],
-            "What speaks against": self.against or ["Nothing was found to."],
+            "What speaks for concern": self.concerns or ["Nothing was found."],
+            "What speaks against": self.against or ["Nothing was found."],
             "Leads followed": self.followed or ["None."],
             "What is unknown": self.unknown,
         }
@@ -55,9 +55,11 @@ def assess(subject: Subject, items: Sequence[Item]) -> Assessment:
         cite = f"[{item['number']}]"
         if item["status"] != "ok":
             found.unknown.append(f"{item['name']} gave no result, so that is unchecked. {cite}")
+        elif item["name"] in ("create_memory", "correct_memory"):
+            continue  # notes are shown as they stand now
         elif item["name"] != "work_up" or item["result"].get("entity", {}).get("id") != subject.id:
             found.followed.append(f"{' '.join(item['headline'].split())} {cite}")
-            found.unknown += [f"{item['name']} is partial. {item['result']['coverage']} {cite}"] * bool(
+            found.unknown += [f"A search was partial. {item['result']['coverage']} {cite}"] * bool(
                 item["result"].get("truncated")
             )
     return found

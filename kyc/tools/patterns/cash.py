@@ -36,5 +36,5 @@ def structuring(account: str, books: Books, rule: StructuringRule) -> Iterator[D
                     "more items than the threshold": 10 * (len(episode) > rule.min_items),
                 }
                 way = "deposits" if inward else "withdrawals"
-                text = f"{len(episode)} cash {way} just under the line in {days(episode)}"
+                text = f"{len(episode)} cash {way} just under the reporting threshold in {days(episode)}"
                 yield Draft("structuring", text, transfers, used, signs, all(t.usd is not None for t in transfers))

@@ -18,7 +18,7 @@ INNOCENT: dict[Kind, str] = {
     "ring": "A refund, or a loan that was repaid.",
     "scatter_gather": "Contractors who share a supplier.",
     "gather_scatter": "A marketplace, or someone who collects for a group.",
-    "structuring": "A shop's takings.",
+    "structuring": "A shop's takings, or work that is paid for in cash.",
     "fan_in": "A shop, a landlord, or a collection for a gift.",
     "fan_out": "Payroll, or an estate being shared out.",
     "dormant_reactivation": "The sale of a house, or an inheritance.",
