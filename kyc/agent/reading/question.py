@@ -53,7 +53,7 @@ _TOKEN = re.compile(
 )
 _PADDED = re.compile(r"0\d\d+")
 _QUANTITY = re.compile(
-    r"[<>=~]*[$€£]?[\d.,]+(?:[kmdh%]|st|nd|rd|th|am|pm)?(?:\+|-[\w$€£,.]+)?|\d{4}-\d\d(?:-\d\d)?|[\d/.]+|[qhl][1-4]"
+    r"[<>=~]*[$€£]?[\d.,]+(?:[kmdh%]|st|nd|rd|th|am|pm|usd|eur|gbp)?(?:\+|-[\w$€£,.]+)?|\d{4}-\d\d(?:-\d\d)?|[\d/.]+|[qhl][1-4]"
     r"|neo4j|mt\d{3}"
     r"|no\.\d+",
     re.IGNORECASE,
