@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-QUESTIONS = ["Show me one watchlisted customer in a ring", "Who does that customer share an address with?"]
+QUESTIONS = ["Is Preston Orr in a ring?", "Does he share an address with anyone?"]
 
 
 def main() -> None:

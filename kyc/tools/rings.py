@@ -56,7 +56,7 @@ class Ring(BaseModel):
             "amounts not compared: no exchange rate": not self.amounts_compared,
         }
         remarks = "".join(f"; {note}" for note, holds in notes.items() if holds)
-        return f"{len(self.transfers)} transfers in {self.days:g} days{remarks}"
+        return f"{len(self.transfers)} transfers in {self.days:g} day{'s' * (self.days != 1)}{remarks}"
 
     def sentences(self, number: int) -> list[str]:
         first, last = self.transfers[0], self.transfers[-1]

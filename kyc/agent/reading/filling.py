@@ -25,7 +25,7 @@ _RECALL_WORDS = (
 _COUNT = re.compile(
     r"(?<![\w$€£.,/-])(\d{1,5})(?![\d.,%/:-]\w"
     r"|\s*(?:%|k\b|m\b|or more|(?:hop|step|leg|day|week|month|year|hour|word)s?\b))\b"
-    r"|\b(one)(?= (?:\w+ )?(?:ring|alert|finding|customer))"
+    r"|\b(one)(?= +(?:\w+ )?(?:ring|alert|finding|customer))"
 )
 _BETWEEN = re.compile(
     rf"(?P<first>{MENTION}|\b(?:s?he|they)\b)(?: \w+)? "
