@@ -64,6 +64,7 @@ class ActivityArguments(Arguments):
         Cue(rf"\bsen[dt]\b(?!(?:(?: \w+){{0,3}} to)? {_THEM})|\b(?:pa(?:y|id)|went) out\b", "out"),
         Cue(r"\b(?:enter\w*|arriv\w+|land\w+) (?:(?:in|to|into|on) )?(?=\ufffc|(?:the|his|her|this) account)", "in"),
         Cue(r"\b(?:took|taken?) out\b", "out"),
+        Cue(r"\b(?:cash|money|funds|wires|payments|transfers) (in|out)(?= (?:for|on|since|during|by)\b|\W*$)"),
     ] = None
     tx_limit: Annotated[int, Slot.COUNT] = Field(10, ge=0, le=MAX_LIMIT, description="How many of the largest to list")
 
