@@ -179,6 +179,12 @@ def test_a_fragment_changes_the_last_call(bank, converse):
         ("How much has C1 sent in total?", "out"),
         ("Who sent money to C1, and how much?", None),
         ("How much came in and how much went out for C1?", None),
+        ("Total cash in for C1", "in"),
+        ("Total wires out for C1", "out"),
+        ("Total cash in and cash out for C1", None),
+        ("Total money in and out for C1", None),
+        ("Total cash in 2025 for C1", None),
+        ("Total credit card payments for C1", None),
     ],
 )
 def test_a_direction_is_read_only_where_it_is_plain(bank, converse, question, direction):

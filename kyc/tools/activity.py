@@ -53,7 +53,6 @@ class ActivityArguments(Arguments):
     min_amount: Annotated[Decimal | None, Slot.MIN_AMOUNT] = Field(None, ge=0, description="In `currency`, or else USD")
     max_amount: Annotated[Decimal | None, Slot.MAX_AMOUNT] = Field(None, ge=0)
     currency: Annotated[str | None, Slot.CURRENCY] = None
-    channel: Annotated[str | None, Cue(r"(?<!by )\b(cash|wire|cheque|ach)s?\b"), Cue(r"\b(card)\b")] = None
     direction: Annotated[
         Direction | None,
         Cue(
@@ -64,8 +63,13 @@ class ActivityArguments(Arguments):
         Cue(rf"\bsen[dt]\b(?!(?:(?: \w+){{0,3}} to)? {_THEM})|\b(?:pa(?:y|id)|went) out\b", "out"),
         Cue(r"\b(?:enter\w*|arriv\w+|land\w+) (?:(?:in|to|into|on) )?(?=\ufffc|(?:the|his|her|this) account)", "in"),
         Cue(r"\b(?:took|taken?) out\b", "out"),
-        Cue(r"\b(?:cash|money|funds|wires|payments|transfers) (in|out)(?= (?:for|on|since|during|by)\b|\W*$)"),
+        Cue(
+            r"(?:(?<=\bcash )|(?<=\bmoney )|(?<=\bwires ))(in|out)"
+            r"(?= (?:for|on|since|during|by)\b|\W*$|\W+(?:\w+\W+)?(?:cash|money|wires) (?:in|out)\b)"
+        ),
     ] = None
+    # After `direction`, whose cues look at the words that these use up.
+    channel: Annotated[str | None, Cue(r"(?<!by )\b(cash|wire|cheque|ach)s?\b"), Cue(r"\b(card)\b")] = None
     tx_limit: Annotated[int, Slot.COUNT] = Field(10, ge=0, le=MAX_LIMIT, description="How many of the largest to list")
 
     @field_validator("currency")
