@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -71,14 +71,24 @@ class Result(BaseModel):
     total: int | None = None
     truncated: bool = False
     warnings: list[str] = []
-    details_cover_the_view: ClassVar[bool] = False
 
     def headline(self) -> str:
         """The answer in a sentence or two."""
         raise NotImplementedError
 
     def details(self) -> list[str]:
-        """Further sentences, the most telling first. Summaries and small models draw on these."""
+        """All that the view shows, as sentences, the most telling first.
+
+        An answer may quote any one beside those of other results, so each names whom it is about.
+        """
+        return []
+
+    def heading(self) -> str:
+        """What goes above details that can't stand alone, such as the rows of a query."""
+        return ""
+
+    def alarms(self) -> list[str]:
+        """Statements that no answer may leave out, such as a sanctions hit or that something was stored."""
         return []
 
     def view(self) -> list[Block]:

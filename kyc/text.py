@@ -65,6 +65,15 @@ def listing(items: Iterable[str], limit: int = 12, last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def quoted(text: str) -> str:
+    """Someone's own words, which can't close their quotation marks and go on in ours."""
+    return "“" + re.sub("[“”]", '"', text) + "”"
+
+
 def estimate_tokens(text: str) -> int:
     """On the high side for any tokenizer: small models spend a token on each digit and most other symbols."""
     words = re.findall(r"[A-Za-z]+", text)

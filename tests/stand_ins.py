@@ -20,6 +20,7 @@ class Calls:
 @dataclass
 class Cut:
     text: str
+    reason: str = "length"
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Fails:
     status: int = 0  # 0 hangs up
     wait: float = 0
     cut: bool = False  # the reply stops halfway
+    body: object = None
 
 
 class StandIn(ThreadingHTTPServer):
@@ -46,11 +48,15 @@ class StandIn(ThreadingHTTPServer):
         self._monkeypatch.setenv("OPENAI_BASE_URL", f"{self.url}/v1")
         self._monkeypatch.setenv("KYC_MODEL", "openai:stand-in")
 
-    def as_ollama(self, *script, name="small:1b", tools=False, parameters=10**9, chat=True):
+    def as_large_ollama(self, *script):
+        self.as_ollama(*script, name="large:8b", tools=True, parameters=8 * 10**9)
+
+    def as_ollama(self, *script, name="small:1b", tools=False, parameters=10**9, chat=True, **shown):
         self.script = list(script)
         self.models[name] = {
             "capabilities": ["completion", *["tools"] * tools],
-            "model_info": {"general.parameter_count": parameters, "llama.context_length": 8192},
+            "model_info": {"general.parameter_count": parameters, "llama.context_length": 32_768},
+            **shown,
         }
         self._monkeypatch.setenv("OLLAMA_HOST", self.url)
         if chat:
@@ -62,13 +68,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self._send({"models": [{"model": name, "name": name} for name in self.server.models]})
+        listed = [{"model": name, "name": name, **card.get("listed", {})} for name, card in self.server.models.items()]
+        self._send({"models": listed})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path == "/api/show":
-            card = self.server.models.get(body["model"])
-            return self._send(card or {"error": "not found"}, 200 if card else 404)
+            models = self.server.models
+            card = models.get(body["model"]) or models.get(f"{body['model']}:latest")
+            return self._send(card or {"error": "not found"}, card.get("status", 200) if card else 404)
         self.server.requests.append(body)
         step = self.server.script.pop(0) if self.server.script else Fails(400)
         if isinstance(step, Fails):
@@ -77,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send({"message": {"content": "Maria Lopez is clear"}}, cut=True)
             elif step.status:
                 error = "stand-in failure" if "/api/" in self.path else {"message": "stand-in failure"}
-                self._send({"error": error}, step.status)
+                self._send(step.body or {"error": error}, step.status)
             return
         shape = {"/api/chat": _ollama, "/v1/chat/completions": _chat_completion, "/v1/responses": _response}[self.path]
         self._send(shape(step, f"call_s{len(self.server.requests)}"))
@@ -105,7 +113,7 @@ def _chat_completion(step, id):
     if isinstance(step, Calls):
         function = {"name": step.name, "arguments": step.written}
         message["tool_calls"] = [{"id": id, "type": "function", "function": function}]
-    choice = {"index": 0, "message": message, "finish_reason": "length" if isinstance(step, Cut) else "stop"}
+    choice = {"index": 0, "message": message, "finish_reason": getattr(step, "reason", "stop")}
     usage = {"prompt_tokens": 7, "completion_tokens": 3, "total_tokens": 10}
     return {"id": "c", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage}
 
@@ -116,5 +124,8 @@ def _response(step, id):
     else:
         content = [{"type": "output_text", "text": getattr(step, "text", step), "annotations": []}]
         item = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": content}
-    status = "incomplete" if isinstance(step, Cut) else "completed"
-    return {"id": "resp_1", "object": "response", "created_at": 1, "model": "m", "status": status, "output": [item]}
+    response = {"id": "resp_1", "object": "response", "created_at": 1, "model": "m", "output": [item]}
+    if isinstance(step, Cut):
+        reason = "max_output_tokens" if step.reason == "length" else step.reason
+        return response | {"status": "incomplete", "incomplete_details": {"reason": reason}}
+    return response | {"status": "completed"}

@@ -26,7 +26,7 @@ def test_a_turn_is_recorded_whole_and_without_secrets(bank, kyc, stand_in, monke
     assert (entry["user"], entry["model"], entry["answer"]) == (
         bank.settings.user,
         "openai:stand-in",
-        "She is a PEP. [1]",
+        "Maria Lopez (C1, watchlisted, PEP) has 2 accounts and 5 transactions. [1.1]",
     )
     assert (entry["question"], entry["tokens"]) == ("Who is C1? [secret] [secret]", {"input": 14, "output": 6})
     assert entry["prompt_version"] and entry["seconds"] > 0 and entry["tool_calls"][0]["result"]["total"] == 5

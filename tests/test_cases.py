@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from kyc.agent.check.verdict import EvidenceCheck
 from kyc.agent.conversation import Conversation
 from kyc.domain.tracing.tracer import Tracer
+from kyc.tools.core.statements import statements_of
 from tests.banks import load, payment
 from tests.stand_ins import Calls
 
@@ -17,7 +17,7 @@ REPLAY = Path(__file__).parents[1] / "replays" / "alert-to-report.yaml"
 MARKUP = "=cmd|x </script><img src=http://127.0.0.1:9/x onerror=alert(1)>"
 
 
-def test_from_the_queue_to_a_report_that_passes_the_check(demo, kyc):
+def test_from_the_queue_to_a_report_that_holds_only_what_was_found(demo, kyc):
     outcome = kyc("replay", REPLAY, "--json")
     assert (
         outcome.code == 0
@@ -25,7 +25,10 @@ def test_from_the_queue_to_a_report_that_passes_the_check(demo, kyc):
     )
     conversations = sorted((demo.settings.home / "conversations").iterdir(), key=lambda path: path.stat().st_mtime_ns)
     narrative = next((demo.settings.home / "reports").glob("*.txt")).read_text(encoding="utf-8")
-    assert EvidenceCheck(demo.graph).unsupported(narrative, Conversation(conversations[0])) == []
+    evidence = Conversation(conversations[0]).evidence
+    found = " ".join(f"{item.result} {[one.text for one in statements_of(item)]}" for item in evidence)
+    values = re.findall(r"\b[A-Z]+_\w+|\d[\d,]*\.\d\d [A-Z]{3}|\d{4}-\d\d-\d\d", narrative)
+    assert len(values) > 10 and [value for value in values if value not in found] == []
 
 
 def test_each_step_needs_a_person_and_a_reason(bank, kyc):

@@ -8,7 +8,7 @@ def test_a_plain_set_up_is_healthy(bank, kyc):
 
 
 def test_the_chat_model_is_probed_with_a_real_call(bank, kyc, stand_in):
-    for prepare in (stand_in.as_openai, lambda *script: stand_in.as_ollama(*script, tools=True)):
+    for prepare in (stand_in.as_openai, stand_in.as_large_ollama):
         prepare(Calls("count_customers"), "There are many.")
         assert "makes tool calls" in kyc("doctor").out
         failing = kyc("doctor")

@@ -61,10 +61,10 @@ def test_every_gold_query_finds_rows(demo, call):
 @pytest.mark.parametrize(
     ("script", "expected"),
     [
-        ([Calls(LOOK_UP["tool"], {"customer_id": "maria lopez", "tx_limit": 3}), "Done."], (1, 1, 1, 0, 0)),
-        ([Calls(LOOK_UP["tool"], {"customer_id": "C2"}), "Done."], (1, 0, 0, 0, 0)),
-        ([Calls("find_customer_rings"), "She paid 999 USD.", "Done."], (0, 0, 0, 1, 1)),
-        (["Which one?"], (0, 0, 0, 0, 0)),
+        ([Calls(LOOK_UP["tool"], {"customer_id": "c1", "tx_limit": 3}), "[1.1]"], (1, 1, 1, 0, 0)),
+        ([Calls(LOOK_UP["tool"], {"customer_id": "is"}), "Done."], (1, 0, 0, 0, 0)),
+        ([Calls("find_customer_rings"), "She paid 999 USD."], (0, 0, 0, 1, 1)),
+        (["Unclear: who"], (0, 0, 0, 0, 0)),
     ],
 )
 def test_each_measure(bank, evaluate, stand_in, script, expected):

@@ -160,9 +160,9 @@ def test_a_conversation_of_500_turns(bank, kyc, stand_in):
     conversation = Conversation.latest(bank.folder)
     assert len(conversation.turns) == len(conversation.evidence) == 500
 
-    stand_in.as_ollama(Calls("find_customer_rings"), "Maria Lopez has 2 accounts [1].", tools=True)
-    assert kyc("ask", "-c", "Any rings?", "--json").json["answer"] == "Maria Lopez has 2 accounts [1]."
-    assert all(len(json.dumps(request["messages"])) < 30_000 for request in stand_in.requests)
+    stand_in.as_large_ollama(Calls("find_customer_rings"), "[1.1]")
+    assert kyc("ask", "-c", "Any rings?", "--json").json["answer"].startswith("Maria Lopez (C1, watchlisted")
+    assert all(len(json.dumps(request["messages"])) < 60_000 for request in stand_in.requests)
     assert "501 entries" in kyc("audit", "verify").out
 
 

@@ -35,6 +35,7 @@ ANSWERS = {
     "what share of C1's inflows is cash?": "2.49% by value (300.00 USD of 12,050.25 USD) and 50.00% by number",
     "total debits to A2": "12,000.00 USD in 1 transaction sent by",
     "how many payments were under 100 or over 12,000": "3 transactions",
+    "How much did C1 pull in by cash?": "300.00 USD in 1 transaction received by",
     "Audit wants this by noon. How many customers are in Germany?": "1 customer in DE",
 }
 
@@ -138,3 +139,16 @@ def test_a_set_that_the_reader_was_tuned_on_keeps_its_score(empty, kyc, tmp_path
     (tmp_path / "set.yaml").write_text(json.dumps(labels_of("c")[::2]))
     (totals,) = kyc("eval", tmp_path / "set.yaml", "--json").json["totals"]
     assert totals["right_answer"] >= 0.93 * totals["questions"] and totals["wrong_answer"] <= 0.03 * totals["questions"]
+
+
+def test_a_word_that_only_looks_like_one_of_ours_is_asked_about(bank, kyc, tmp_path):
+    questions = [
+        "How much VAT did C1 send?",
+        "How much did C1 receive from retirees?",
+        "Show the payments of C1 held for review",
+        "How many times did C1 log in during March?",
+        "How much has C1 taken out in notes and coins?",
+    ]
+    script = tmp_path / "script.yaml"
+    script.write_text(json.dumps([{"question": question, "new_conversation": True} for question in questions]))
+    assert [turn["question"] for turn in kyc("replay", script, "--json").lines if turn["tool_calls"]] == []

@@ -5,9 +5,12 @@ import subprocess
 import time
 
 import pytest
+from agents import FunctionTool
 
+from kyc.agent.providers.ollama import declare
 from kyc.graph.server import free_port
 from kyc.models.ollama import Ollama
+from kyc.tools import all_tools
 from kyc.workspace.settings import load_settings
 
 pytestmark = pytest.mark.ollama
@@ -52,22 +55,21 @@ def ollama(_ollama_host, monkeypatch):
     return Ollama(load_settings())
 
 
-def test_a_model_without_tool_calls_answers_from_the_graph(bank, kyc, ollama):
-    assert not ollama.card("plain").calls_tools
-    outcome = kyc("ask", "Show me the profile of C1", "--model", "ollama:plain", "--json")
-    (call,) = outcome.json["tool_calls"]
-    assert (outcome.code, call["result"]["customer"]["name"]) == (0, "Maria Lopez")
-    (entry,) = bank.audit.entries()
-    assert entry["tokens"]["output"] > 0 and all(r["text"] not in outcome.json["answer"] for r in entry["rejected"])
+def test_a_small_model_is_asked_only_between_rival_readings(bank, kyc, ollama):
+    assert not ollama.card("plain").calls_tools and ollama.remote_host("plain") is None
+    (call,) = kyc("ask", "Show me the profile of C2", "--model", "ollama:plain", "--json").json["tool_calls"]
+    assert call["result"]["customer"]["name"] == "Jörg Müller"
+    answer = kyc("ask", "-c", "How many cash transactions?", "--model", "ollama:plain", "--json").json["answer"]
+    assert "Which number shall I run" in answer or "The model chose this reading" in answer
+    sure, unsure = (entry["tokens"].get("output", 0) for entry in bank.audit.entries())
+    assert sure == 0 < unsure
 
 
-def test_native_tool_calls_start_with_a_small_request(bank, kyc, ollama, monkeypatch):
-    assert ollama.card("tools").calls_tools
-    replies, chat = [], Ollama.chat
-    monkeypatch.setattr(Ollama, "chat", lambda *given, **named: replies.append(chat(*given, **named)) or replies[-1])
-    monkeypatch.setattr("kyc.agent.providers.ollama.REPLY_TOKENS", 100)
-    assert kyc("ask", "Which watchlisted customers are in rings?", "--model", "ollama:tools").code == 0
-    assert 200 < replies[0].input_tokens <= 900
+def test_ollama_takes_the_typed_querys_schema(ollama):
+    query = all_tools()["query_records"]
+    declared = declare(FunctionTool(query.name, query.summary, query.json_schema(), None, strict_json_schema=False))
+    reply = ollama.chat(ollama.card("tools"), [{"role": "user", "content": "Count the customers."}], 5, [declared])
+    assert reply.input_tokens > 800  # so the nested parts reached the prompt
 
 
 def test_a_missing_model_names_the_command_that_pulls_it(bank, kyc, ollama):

@@ -95,7 +95,7 @@ def test_keys_in_a_real_terminal(bank, monkeypatch):
     assert chat.wait() == 0 and len(bank.graph.read("MATCH (x:X) RETURN x")) == 1
 
 
-@pytest.mark.parametrize("kind", ["as_openai", "as_ollama"])
+@pytest.mark.parametrize("kind", ["as_openai", "as_large_ollama"])
 def test_ctrl_c_while_a_model_thinks_keeps_the_chat(bank, stand_in, monkeypatch, kind):
     monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
     getattr(stand_in, kind)(Fails(wait=60))

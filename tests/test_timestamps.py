@@ -78,4 +78,4 @@ def test_pages_of_mixed_times_come_in_order_and_count_the_undated(empty, monkeyp
     assert [transfer[:2] for transfer in by_account.sent(["A"])["A"]] == expected
     assert paged.gaps == by_account.gaps
     assert "2 payments whose time" in paged.gaps[0] and "1 payment with no amount" in paged.gaps[1]
-    assert (ledger.data_start(empty.graph), ledger.last_year(empty.graph)) == (millis(NOON), 2024)
+    assert ledger.data_start(empty.graph) == millis(NOON)

@@ -6,6 +6,7 @@ from typing import Literal, cast
 from kyc.graph.connection import Graph
 from kyc.graph.state import read_state
 from kyc.models import ChatModel, host_of, is_this_machine
+from kyc.models.ollama import Ollama
 from kyc.tools.core.supplies import Caller
 from kyc.workspace import Workspace
 from kyc.workspace.actor import Actor
@@ -25,12 +26,16 @@ class Choice:
     def destinations(self, settings: Settings) -> list[str]:
         """Every other machine that may be sent a question or a result."""
         hosts = [] if is_this_machine(settings.ollama_host) else [host_of(settings.ollama_host)]
-        used = [settings.cypher_model, *([self.name] if self.kind == "ollama" else [])]
-        if any(name.endswith(("-cloud", ":cloud")) for name in used):
-            hosts.append("Ollama's cloud")
+        ollama = Ollama(settings)
+        for name in [settings.cypher_model, *([self.name] if self.kind == "ollama" else [])]:
+            if remote_host := ollama.remote_host(name):
+                hosts.append(f"Ollama's cloud at {remote_host}")
         if self.kind == "openai" and not is_this_machine(settings.openai_base_url or "openai.com"):
             hosts.insert(0, host_of(settings.openai_base_url) if settings.openai_base_url else "OpenAI")
-        return hosts
+        return list(dict.fromkeys(hosts))
+
+    def is_hosted(self, settings: Settings) -> bool:
+        return self.kind == "openai" or (self.kind == "ollama" and bool(Ollama(settings).remote_host(self.name)))
 
     def describe(self, settings: Settings) -> str:
         if hosts := self.destinations(settings):
@@ -43,8 +48,6 @@ class Choice:
 
             return ChatModel(str(self), completer(self.name, settings))
         if self.kind == "ollama":
-            from kyc.models.ollama import Ollama
-
             return ChatModel(str(self), Ollama(settings).completer(self.name))
         return None
 
@@ -58,8 +61,6 @@ def choose_model(settings: Settings, graph: Graph, before_demo: bool = False) ->
         from agents.models import get_default_model
 
         return Choice("openai", get_default_model())
-    from kyc.models.ollama import Ollama
-
     card = Ollama(settings).general_model()
     return Choice("ollama", card.name) if card else Choice("builtin")
 

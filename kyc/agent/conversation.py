@@ -15,14 +15,17 @@ from kyc.text import printable_json
 from kyc.tools.core.evidence import Evidence
 from kyc.workspace.folder import Folder
 
-FORMAT = 1
+FORMAT = 2  # 1 had no comment, and showed every result of a turn
 
 
 class Answer(BaseModel):
     prose: str
     notices: list[str] = []
     failed: bool = False
-    withheld: int = 0  # replies that failed the evidence check
+    comment: str = ""  # a model's own, and so no part of `text`
+    cited: list[str] | None = None  # the numbers of the statements, if a model chose them
+    declined: bool = False  # by a model, whose searches then answer nothing
+    withheld: int = 0  # a model's texts that said something which nothing supports
     awaiting: str | None = None  # the tool that a question back was about
 
     @property
@@ -42,13 +45,28 @@ class Turn:
     def failed(self) -> bool:
         return self.answer is None or self.answer.failed
 
+    @property
+    def shown(self) -> list[Evidence]:
+        """The results whose tables are drawn: of a model's, the answer's own, and any query that it wrote."""
+        if not self.answer or self.answer.cited is None:
+            return self.evidence
+        cited = [int(number.partition(".")[0]) for number in self.answer.cited]
+        return [
+            item
+            for item in self.evidence
+            if item.number in cited[:1] or (item.number in cited and item.name.endswith("_cypher"))
+        ]
+
     def as_json(self) -> dict[str, Any]:
+        answer = self.answer or Answer(prose="")
         calls = [
             {"name": item.name, "arguments": item.arguments, "result": item.result, "evidence": item.number}
             for item in self.evidence
         ]
-        answer = self.answer.text if self.answer else ""
-        return {"question": self.question, "reading": self.reading, "answer": answer, "tool_calls": calls}
+        told = {"question": self.question, "reading": self.reading, "answer": answer.text, "comment": answer.comment}
+        if answer.declined:
+            return told | {"tool_calls": [], "calls_before_declining": calls}
+        return told | {"tool_calls": calls}
 
 
 class Conversation:

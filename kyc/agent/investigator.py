@@ -1,12 +1,11 @@
 """A turn from start to end: recorded, answered, flagged by code, and audited however it ends."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from kyc import prompts
 from kyc.agent import playbook
-from kyc.agent.check.verdict import EvidenceCheck
+from kyc.agent.answering import Answering
 from kyc.agent.choice import Choice, choose_model
 from kyc.agent.conversation import Answer, Conversation, Turn
 from kyc.agent.inquiry import Inquiry, Screen
@@ -19,7 +18,6 @@ from kyc.graph.state import read_state
 from kyc.models import ChatModel
 from kyc.tools import offered_tools
 from kyc.tools.core.definition import AnyTool
-from kyc.tools.core.evidence import Evidence
 from kyc.tools.core.supplies import Caller, Earlier
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
@@ -35,43 +33,46 @@ class Investigator:
         self._workspace = workspace
         self._actor = actor
         self._screen = screen
-        self._check = EvidenceCheck(workspace.graph)
+        self._told = ""  # where data goes, as the analyst was last told
         self._reader: Reader | None = None
 
     def choose(self, before_demo: bool = False) -> Choice:
-        """Settle the model, and say so. A hosted default is weighed anew each time, as real data may have come."""
+        """Settle the model, and say where data goes whenever that has changed.
+
+        A default is weighed anew each time that data would leave for it: real data may have come since.
+        """
         settings = self._workspace.settings
-        if self.choice and (self.choice.kind != "openai" or settings.model):
-            return self.choice
-        choice = choose_model(settings, self._workspace.graph, before_demo)
-        if choice != self.choice:
-            self.choice = choice
-            self._reader = None
-            self._workspace.progress.say(choice.describe(settings))
-        return choice
+        is_settled = self.choice and (settings.model or not self.choice.is_hosted(settings))
+        if not (self.choice and is_settled):
+            self.choice = choose_model(settings, self._workspace.graph, before_demo)
+        described = self.choice.describe(settings)
+        if described != self._told:
+            self._told = described
+            self._workspace.progress.say(described)
+        return self.choice
 
     def ask(self, question: str) -> Turn:
         if len(question) > MAX_QUESTION_CHARACTERS:
             raise Refused(f"The question is longer than the limit of {MAX_QUESTION_CHARACTERS:,} characters.")
-        return self._take_turn(question, self._answer)
+        return self._take_turn(question, lambda inquiry: self._answering(inquiry).answer())
 
     def command(self, line: str, tool: AnyTool, arguments: dict[str, Any]) -> Turn:
         """A slash command: no model, but the result joins the conversation."""
 
         def run(inquiry: Inquiry) -> str:
             inquiry.run(tool, arguments)
-            return inquiry.own_words(inquiry.headlines())
+            return inquiry.headlines()
 
-        return self._take_turn(line, run)
+        return self.act(line, run)
 
     def act(self, line: str, work: Callable[[Inquiry], str]) -> Turn:
         """A command that is no tool. What it says is code's own."""
-        return self._take_turn(line, lambda inquiry: inquiry.own_words(work(inquiry)))
+        return self._take_turn(line, lambda inquiry: Answer(prose=work(inquiry)))
 
     def investigate(self, inquiry: Inquiry, subject: str) -> str:
         def follow_further(leads: str) -> None:
             if self.choose().kind != "builtin":
-                self._answer(inquiry, leads)
+                self._answering(inquiry).follow_further(leads)
 
         return playbook.investigate(inquiry, subject, follow_further)
 
@@ -92,20 +93,18 @@ class Investigator:
     def _chat_model(self) -> ChatModel | None:
         return self.choose().chat_model(self._workspace.settings)
 
-    def _answer(self, inquiry: Inquiry, leads: str | None = None) -> str:
-        from kyc.agent import loop  # the Agents SDK takes two seconds to import
-
+    def _answering(self, inquiry: Inquiry) -> Answering:
         choice = self.choose()
         if self._reader is None:
             self._reader = Reader(offered_tools(self._actor), self._workspace)
-        return loop.answer(inquiry, choice, self._reader, leads)
+        return Answering(inquiry, choice, self._reader)
 
-    def _take_turn(self, question: str, work: Callable[[Inquiry], str]) -> Turn:
+    def _take_turn(self, question: str, work: Callable[[Inquiry], Answer]) -> Turn:
         with self._workspace.perform(self._actor, Action("turn", Right.READ)) as record:
             record.update(conversation=self.conversation.id, turn=len(self.conversation.turns) + 1, question=question)
             turn = self.conversation.begin(question)
             caller = Caller(record.actor, Earlier(self.conversation.evidence), self._chat_model)
-            inquiry = Inquiry(self._workspace, caller, self.conversation, self._screen, self._check)
+            inquiry = Inquiry(self._workspace, caller, self.conversation, self._screen)
             answer = Answer(prose="", notices=["Cancelled."], failed=True)
             try:
                 answer = self._work_out(inquiry, work)
@@ -115,10 +114,11 @@ class Investigator:
                     prompt_version=prompts.version(),
                     tool_calls=turn.evidence,
                     answer=answer.text,
+                    comment=answer.comment,
                     rejected=inquiry.rejected,
                 )
                 turn.tokens = record.tally.tokens.total()
-                answer.withheld = len(inquiry.rejected)
+                answer.withheld = sum(1 for text in inquiry.rejected if text["unsupported"])
                 self.conversation.end(answer)
             if answer.failed:
                 record.update(status="failed")
@@ -126,12 +126,12 @@ class Investigator:
             self._workspace.progress.say(f"Gathered into {inquiry.gathered_into}.")
         return turn
 
-    def _work_out(self, inquiry: Inquiry, work: Callable[[Inquiry], str]) -> Answer:
+    def _work_out(self, inquiry: Inquiry, work: Callable[[Inquiry], Answer]) -> Answer:
         try:
-            prose = work(inquiry)
+            answer = work(inquiry)
             if not inquiry.turn.evidence:  # a tool's result says this itself; a summary or a question back doesn't
                 inquiry.notices += read_state(self._workspace.graph).gaps
-            return _flagged(inquiry, prose)
+            return _flagged(inquiry, answer)
         except Exception as error:
             if self._workspace.settings.debug and not isinstance(error, KycError):
                 raise
@@ -146,43 +146,34 @@ def _after_error(inquiry: Inquiry, error: Exception, explanation: str) -> Answer
         inquiry.notices.append(explanation)
     else:
         inquiry.notices.append(f"{explanation} Nothing was searched.")
-    answer = _flagged(inquiry, inquiry.own_words(inquiry.headlines()))
+    answer = _flagged(inquiry, Answer(prose=inquiry.headlines()))
     if not isinstance(error, Refused):
         answer.failed = True
     return answer
 
 
-def _flagged(inquiry: Inquiry, prose: str) -> Answer:
-    """The prose with its citations, and with what code knows about the results whatever the prose says."""
+def _flagged(inquiry: Inquiry, answer: Answer) -> Answer:
+    """The answer with what code knows about its results, whichever statements were chosen."""
     evidence = inquiry.turn.evidence
-    succeeded = [item for item in evidence if item.ok]
-    if (evidence or inquiry.refusal) and not succeeded:
-        # Every call failed, so drop the model's text: it might say that all is clear.
-        prose = inquiry.own_words(inquiry.headlines())
-    notices = _caveats(inquiry, prose)
-    if not inquiry.is_own(prose) and not re.search(r"\[\d+\]", prose):
-        citations = "".join(f"[{item.number}]" for item in succeeded)
-        prose = f"{prose.strip()} {citations}"
+    notices = _caveats(inquiry, answer) + answer.notices + inquiry.notices
+    answer.notices = list(dict.fromkeys(notices))
+    answer.prose = answer.prose.strip()
     # A failure that the model then got past still shows among the notices, but doesn't fail the turn.
-    failed = bool(evidence) and evidence[-1].status == "failed"
-    return Answer(prose=prose.strip(), notices=notices, failed=failed, awaiting=inquiry.awaiting)
+    answer.failed = bool(evidence) and evidence[-1].status == "failed"
+    answer.awaiting = inquiry.awaiting
+    return answer
 
 
-def _caveats(inquiry: Inquiry, prose: str) -> list[str]:
-    is_own = inquiry.is_own(prose)
+def _caveats(inquiry: Inquiry, answer: Answer) -> list[str]:
+    cited = {number.partition(".")[0] for number in answer.cited or []}
     caveats = []
-    for item in inquiry.turn.evidence:
-        if item.ok or not is_own:  # code's own text has named each failure already
-            caveats += [line for line in item.caveats if not (is_own and line in prose)]
-    if inquiry.refusal and inquiry.refusal != prose:
+    for item in inquiry.conversation.evidence:
+        is_fresh = any(item is own for own in inquiry.turn.evidence)
+        is_named = not item.ok and answer.cited is None  # among the headlines
+        if str(item.number) in cited or (is_fresh and not is_named):
+            caveats += [line for line in item.caveats if line not in answer.prose]
+    if inquiry.refusal:
         caveats.append(inquiry.refusal)
-    if not is_own and not inquiry.turn.evidence:
-        caveats.append("No search was run for this answer.")
-        cited = [item for item in inquiry.conversation.evidence if f"[{item.number}]" in prose]
-        for item in cited or _last_results(inquiry):
-            caveats += item.caveats
-    return list(dict.fromkeys(caveats + inquiry.notices))
-
-
-def _last_results(inquiry: Inquiry) -> list[Evidence]:
-    return next((turn.evidence for turn in reversed(inquiry.earlier) if turn.evidence), [])
+    if answer.cited and not inquiry.turn.evidence:
+        caveats.append("No new search was run for this answer.")
+    return caveats

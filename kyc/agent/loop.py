@@ -1,112 +1,113 @@
-"""The Agents SDK loop: from a question to prose that has passed the evidence check."""
+"""The Agents SDK loop, in which a model plans over the tools. What it replies has yet to be grounded."""
 
 import asyncio
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from typing import Any
 
-from agents import Agent, FunctionTool, Model, ModelSettings, RunConfig, Runner, set_trace_processors
+from agents import Agent, FunctionTool, Model, RunConfig, Runner, set_trace_processors
 from agents.exceptions import AgentsException, MaxTurnsExceeded
 from agents.run_config import ToolExecutionConfig
 
-from kyc.agent.choice import Choice
-from kyc.agent.history import recent_items
+from kyc.agent.grounding.calls import ModelCalls
+from kyc.agent.grounding.view import VIEW_TOKENS
+from kyc.agent.history import Item, recent_items
 from kyc.agent.inquiry import GaveUp, Inquiry
+from kyc.agent.instructions import instructions_for
 from kyc.agent.providers import openai
-from kyc.agent.providers.builtin import BuiltinModel
-from kyc.agent.providers.ollama import GuidedModel, NativeModel
+from kyc.agent.providers.ollama import OllamaModel
 from kyc.agent.providers.steady import SteadyModel
-from kyc.agent.reading.reader import Reader
 from kyc.errors import KycError, ModelError, first_line
-from kyc.models.ollama import Ollama
+from kyc.models.ollama import ModelCard, Ollama
 from kyc.prompts import render
-from kyc.text import listing
 from kyc.tools.core.definition import AnyTool
+from kyc.tools.queries.resolving import load_catalogue
+from kyc.workspace.kept import Kept
 
-MAX_STEPS = 12
+MAX_STEPS = 16
 FURTHER_STEPS = 5
-HOSTED_CONTEXT = 64_000
-SMALL_VIEW_TOKENS = 700
+HOSTED_CONTEXT = 100_000
+FIXED_TOKENS = 13_000  # the instructions, the tools' descriptions and the reply
 LINK_EVIDENCE = {
     "type": "array",
     "items": {"type": "integer"},
     "description": "Numbers of evidence items: links every customer, account and transaction in them",
 }
+CONFIG = RunConfig(
+    tracing_disabled=True,
+    tool_not_found_behavior="return_error_to_model",
+    tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
+)
 
 # The SDK would upload every tool result to OpenAI whenever a key is set, whichever model runs.
 set_trace_processors([])
 
 
-def answer(inquiry: Inquiry, choice: Choice, reader: Reader, leads: str | None = None) -> str:
-    """With `leads`, a model that calls tools may follow them further; its prose is then not wanted."""
-    with openai.translated(inquiry.workspace.settings):
+@dataclass
+class Loop:
+    inquiry: Inquiry
+    model: str | ModelCard  # the name of one at OpenAI or a look-alike, or one on Ollama
+    tools: dict[str, AnyTool]
+
+    def reply(self) -> str:
+        items = recent_items(self.inquiry.earlier, self._room // 2, VIEW_TOKENS)
+        items.append({"role": "user", "content": self.inquiry.turn.question})
         try:
-            return _run_interruptibly(_answer(inquiry, choice, reader, leads))
+            return self._run(items, list(self.tools.values()), MAX_STEPS)
         except MaxTurnsExceeded:
             raise GaveUp(f"The model didn't reach an answer in {MAX_STEPS} steps.") from None
+
+    def follow_further(self, leads: str) -> None:
+        """A few more searches, after the playbook's. Its words about them are not wanted."""
+        task = render("further_leads", results=leads[:8000], steps=FURTHER_STEPS)
+        searches = [tool for tool in self.tools.values() if tool.writes == "nothing"]
+        with suppress(MaxTurnsExceeded):
+            self._run([{"role": "user", "content": task}], searches, FURTHER_STEPS)
+
+    @property
+    def _room(self) -> int:
+        """In tokens: half for earlier turns, and half for this turn's results."""
+        if isinstance(self.model, ModelCard):
+            return self.model.context - FIXED_TOKENS
+        return max(2000, (self.inquiry.workspace.settings.context_tokens or HOSTED_CONTEXT) - FIXED_TOKENS)
+
+    def _run(self, items: list[Item], tools: list[AnyTool], steps: int) -> str:
+        try:
+            return _run_interruptibly(self._converse(items, tools, steps))
+        except MaxTurnsExceeded:
+            raise
         except AgentsException as error:
             if isinstance(error.__cause__, KycError | OSError):  # ours, wrapped on its way out of a tool
                 raise error.__cause__ from None
             raise ModelError(f"The model failed: {first_line(error)}. Ask again.") from error
 
+    async def _converse(self, items: list[Any], tools: list[AnyTool], steps: int) -> str:
+        workspace = self.inquiry.workspace
+        catalogue = load_catalogue(workspace.graph, Kept(workspace.graph, workspace.folder))
+        calls = ModelCalls(self.inquiry, self._room // 2)
+        async with AsyncExitStack() as stack:
+            agent: Agent[None] = Agent(
+                name="kyc",
+                instructions=instructions_for(catalogue),
+                model=SteadyModel(await self._connect(stack), self.inquiry, self.tools),
+                model_settings=openai.model_settings(workspace.settings),
+                tools=[_function_tool(tool, calls) for tool in tools],
+            )
+            result = await Runner.run(agent, items, max_turns=steps, run_config=CONFIG)
+        return str(result.final_output)
 
-async def _answer(inquiry: Inquiry, choice: Choice, reader: Reader, leads: str | None) -> str:
-    async with AsyncExitStack() as stack:
-        model, context_tokens, small = await _model(inquiry, choice, reader, stack)
-        if leads and (small or isinstance(model, BuiltinModel)):
-            return ""
-        if small:
-            inquiry.view_tokens = SMALL_VIEW_TOKENS
-        agent: Agent[None] = Agent(
-            name="kyc",
-            instructions=render("investigator_short" if small else "investigator"),
-            model=SteadyModel(model, inquiry, reader.tools),
-            model_settings=ModelSettings(store=False),
-            tools=[
-                _function_tool(tool, inquiry) for tool in reader.tools.values() if not leads or tool.writes == "nothing"
-            ],
-        )
-        config = RunConfig(
-            tracing_disabled=True,
-            tool_not_found_behavior="return_error_to_model",
-            tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
-        )
-        if leads:
-            with suppress(MaxTurnsExceeded):
-                task = render("further_leads", results=leads[:8000], steps=FURTHER_STEPS)
-                await Runner.run(agent, task, max_turns=FURTHER_STEPS, run_config=config)
-            return ""
-        # Half of the context is left for this turn's tools, results and reply.
-        items: list[Any] = recent_items(inquiry.earlier, context_tokens // 2, inquiry.view_tokens)
-        items.append({"role": "user", "content": inquiry.turn.question})
-        for _ in range(2):
-            result = await Runner.run(agent, items, max_turns=MAX_STEPS, run_config=config)
-            prose = str(result.final_output)
-            if not (objections := inquiry.objections(prose)):
-                return prose
-            correction = render("unsupported", objections=listing(objections))
-            items = [*result.to_input_list(), {"role": "user", "content": correction}]
-        raise GaveUp("The model's wording is withheld: twice it held details that the evidence doesn't support.")
-
-
-async def _model(inquiry: Inquiry, choice: Choice, reader: Reader, stack: AsyncExitStack) -> tuple[Model, int, bool]:
-    """The model, how many tokens of context it can use, and whether it is a small one."""
-    settings = inquiry.workspace.settings
-    if choice.kind == "openai":
+    async def _connect(self, stack: AsyncExitStack) -> Model:
+        settings = self.inquiry.workspace.settings
+        if isinstance(self.model, ModelCard):
+            return OllamaModel(self.inquiry.turn.question, Ollama(settings), self.model)
         client = await stack.enter_async_context(openai.async_client(settings))
-        return openai.openai_model(choice.name, settings, client), settings.context_tokens or HOSTED_CONTEXT, False
-    if choice.kind == "builtin":
-        return BuiltinModel(inquiry, reader), 0, False  # it reads the conversation's record itself
-    ollama = Ollama(settings)
-    card = ollama.card(choice.name)
-    if card.calls_tools:
-        return NativeModel(inquiry, reader, ollama, card), card.context, card.small
-    return GuidedModel(inquiry, reader, ollama, card), 0, True
+        return openai.openai_model(self.model, settings, client)
 
 
-def _function_tool(tool: AnyTool, inquiry: Inquiry) -> FunctionTool:
+def _function_tool(tool: AnyTool, calls: ModelCalls) -> FunctionTool:
     async def invoke(_: Any, arguments: str) -> str:
-        return inquiry.run_for_model(tool, arguments)
+        return calls.run(tool, arguments)
 
     schema = tool.json_schema()
     if tool.name == "create_memory":

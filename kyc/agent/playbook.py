@@ -122,7 +122,7 @@ def investigate(inquiry: Inquiry, subject: str, follow_further: Callable[[str], 
     tools = all_tools()
     first = inquiry.run(tools["work_up"], {"entity_id": subject})
     if not first.ok:
-        return inquiry.own_words(inquiry.headlines())
+        return inquiry.headlines()
     work = WorkUp.model_validate(first.result)
     inquiry.following_leads = True
     workspace = inquiry.workspace
@@ -144,4 +144,4 @@ def investigate(inquiry: Inquiry, subject: str, follow_further: Callable[[str], 
         assessment.unknown.append(f"{len(found) - len(plan)} further leads were past the limit.")
     if any(lead.why == "where the cash went" for lead in plan):
         assessment.unknown.append("Where the deposited cash came from: no record shows it, so ask the customer.")
-    return inquiry.own_words(assessment.text(work.entity))
+    return assessment.text(work.entity)

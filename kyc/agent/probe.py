@@ -3,11 +3,12 @@
 import asyncio
 from typing import Any
 
-from agents import FunctionTool, ModelSettings, ModelTracing
+from agents import FunctionTool, ModelTracing
 from openai.types.responses import ResponseFunctionToolCall
 
 from kyc.agent.choice import Choice
 from kyc.agent.providers import openai
+from kyc.agent.providers.base import BadReply
 from kyc.errors import ModelError
 from kyc.models.ollama import Ollama
 from kyc.prompts import render
@@ -23,11 +24,14 @@ def probe_tools(choice: Choice, settings: Settings) -> str:
     question = render("probe", tool=NAME)
     if choice.kind == "openai":
         with openai.translated(settings):
-            called, way = asyncio.run(_probe_openai(choice.name, settings, question)), "makes tool calls"
+            try:
+                called, way = asyncio.run(_probe_openai(choice.name, settings, question)), "makes tool calls"
+            except BadReply as bad:
+                raise ModelError(f"The reply of {choice} {bad.fault}. Try again, or choose another model.") from None
     else:
         ollama = Ollama(settings)
         card, messages = ollama.card(choice.name), [{"role": "user", "content": question}]
-        if card.calls_tools:
+        if card.can_plan:
             tools = [
                 {"type": "function", "function": {"name": NAME, "description": DESCRIPTION, "parameters": NO_ARGUMENTS}}
             ]
@@ -35,7 +39,7 @@ def probe_tools(choice: Choice, settings: Settings) -> str:
         else:
             schema = {"type": "object", "properties": {"tool": {"enum": ["tell_joke", NAME]}}, "required": ["tool"]}
             called = NAME in ollama.chat(card, messages, 30, schema=schema).text
-            way = "has no native tool calls, and chooses from a shortlist"
+            way = "chooses among readings where the reader is unsure"
     if not called:
         raise ModelError(f"{choice} didn't use the tool it was asked to. Choose a stronger model, or --model builtin.")
     return f"{choice} {way}."
@@ -47,7 +51,7 @@ async def _probe_openai(name: str, settings: Settings, question: str) -> bool:
     tool = FunctionTool(NAME, DESCRIPTION, dict(NO_ARGUMENTS), never, strict_json_schema=False)
     async with openai.async_client(settings) as client:
         response = await openai.openai_model(name, settings, client).get_response(
-            None, question, ModelSettings(store=False), [tool], None, [], ModelTracing.DISABLED,
+            None, question, openai.model_settings(settings), [tool], None, [], ModelTracing.DISABLED,
             previous_response_id=None, conversation_id=None, prompt=None,
         )  # fmt: skip
     return any(isinstance(item, ResponseFunctionToolCall) and item.name == NAME for item in response.output)

@@ -97,6 +97,8 @@ def _shown(entry: Entry) -> Tree:
         lines.append(f"{decision}: {approval['asked']}")
     if entry.get("answer"):
         lines.append(f"Answer: {entry['answer']}")
+    if entry.get("comment"):
+        lines.append(f"The model's comment: {entry['comment']}")
     if entry.get("rejected"):
         lines.append(f"Withheld: {count(len(entry['rejected']), 'text')}")
     if entry.get("status", "ok") != "ok":

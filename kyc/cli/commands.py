@@ -7,7 +7,6 @@ from pathlib import Path
 from kyc.agent.conversation import Turn
 from kyc.agent.inquiry import Inquiry
 from kyc.agent.investigator import Investigator
-from kyc.agent.reading.refining import next_page
 from kyc.cli import casework
 from kyc.cli.render import MORE, Display
 from kyc.cli.slash import first_word, split_words
@@ -87,7 +86,7 @@ class Commands:
         page = self._display.page(turn, place)
         item = turn.evidence[-1] if turn.evidence else None
         tool = all_tools().get(item.name) if item and item.ok and item.result.get("truncated") else None
-        following = next_page(tool, item.arguments, "more") if tool and item else None
+        following = tool.next_page(item.arguments) if tool and item else None
         goes_on = tool and item and following and following["offset"] < (item.result.get("total") or 0)
         if page:
             self._display.further(page)

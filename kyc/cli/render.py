@@ -10,11 +10,11 @@ from kyc.agent.conversation import Turn
 from kyc.cli.blocks import draw, text
 from kyc.cli.paging import NARROWEST, SCREEN_LINES, Page, Pager, Piece
 from kyc.schemas import Block, Table
-from kyc.tools.core.evidence import Evidence
 
 MOST_CALLS = 3  # that are listed under a turn
 READING_LINES = 3
 MOST_NOTICE_LINES = 14
+COMMENT = "» The model's comment, not evidence:"
 MORE = "/more shows the rest, and /export saves the last result whole."
 
 
@@ -55,7 +55,7 @@ class Display:
         page = self.page(turn, 0)
         assert page
         said = [piece for piece in page.pieces if piece.is_prose]
-        self._print([*said, *self._notices(turn), *page.pieces[len(said) :], *self._footer(turn.evidence)])
+        self._print([*said, *self._remarks(turn), *page.pieces[len(said) :], *self._footer(turn)])
         if not page.is_last:
             self.line(MORE, "dim")
 
@@ -67,9 +67,9 @@ class Display:
         prose = turn.answer.prose if turn.answer else ""
         style = "bold" if len(prose) < 600 else ""
         lines = [self._pager.prose(line, style) for line in prose.splitlines()]
-        fixed = sum(piece.height for piece in (*self._notices(turn), *self._footer(turn.evidence)))
+        fixed = sum(piece.height for piece in (*self._remarks(turn), *self._footer(turn)))
         room = SCREEN_LINES - fixed - READING_LINES - 1
-        return next(islice(self._pager.pages(lines, turn.evidence, room), place, None), None)
+        return next(islice(self._pager.pages(lines, turn.shown, room), place, None), None)
 
     def _reading(self, words: str) -> Piece:
         piece = self._pager.prose(f"Read as: {words}.", "dim")
@@ -89,14 +89,22 @@ class Display:
         rest = f"! There are {len(pieces) - shown} more warnings; /evidence shows each result's."
         return [*pieces[:shown], self._pager.prose(rest, "yellow")]
 
-    def _footer(self, evidence: list[Evidence]) -> list[Piece]:
+    def _remarks(self, turn: Turn) -> list[Piece]:
+        """Code's warnings, and then a model's comment, set apart."""
+        pieces = self._notices(turn)
+        if turn.answer and turn.answer.comment:
+            pieces += [self._pager.prose(""), self._pager.prose(f"{COMMENT} {turn.answer.comment}", "italic magenta")]
+        return pieces
+
+    def _footer(self, turn: Turn) -> list[Piece]:
+        evidence = turn.evidence
         if len(evidence) > MOST_CALLS:
             calls = (
                 f"[{evidence[0].number}] to [{evidence[-1].number}] are {len(evidence)} calls; /evidence lists them."
             )
             return [self._pager.prose(calls, "dim")]
         # A partial result's coverage comes with the answer.
-        covered = [item.result.get("coverage") for item in evidence if item.ok and not item.result.get("truncated")]
+        covered = [item.result.get("coverage") for item in turn.shown if item.ok and not item.result.get("truncated")]
         lines = list(dict.fromkeys(filter(None, covered)))[:2]
         for item in evidence:
             call = f"[{item.number}] {call_line(item.name, item.arguments)}"

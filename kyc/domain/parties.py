@@ -4,6 +4,8 @@ from pydantic import BaseModel
 
 from kyc.schemas import Subject, known_name
 
+LEGAL_FORMS = frozenset("llc ltd limited inc gmbh ag sa sarl bv nv fze plc llp lp co corp dac srl".split())  # noqa: SIM905
+
 
 class Party(BaseModel):
     id: str

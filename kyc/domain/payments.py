@@ -1,6 +1,6 @@
 """A payment in two forms: whole and exact for showing, and light for searching."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from kyc.domain.money import Amount, money
 from kyc.schemas import Table
+from kyc.text import capitalised, quoted
 
 HOUR = 3_600_000  # times here are milliseconds since 1970
 DAY = 24 * HOUR
@@ -42,6 +43,28 @@ class Payment(BaseModel):
     def when(self) -> str:
         return self.timestamp[:16].replace("T", " ") if self.timestamp else UNDATED
 
+    def sentence(self, holders: Mapping[str | None, str] | None = None) -> str:
+        """Who paid whom. `holders` gives, by account, the title of whoever is known to hold it."""
+        holders = holders or {}
+        payer = holders.get(self.from_account) or _account(self.from_account)
+        payee = holders.get(self.to_account) or _account(self.to_account)
+        if self.channel == "cash" and not self.from_account:
+            text = f"{payee} received a cash deposit of {self.money}"
+        elif self.channel == "cash" and not self.to_account:
+            text = f"{payer} made a cash withdrawal of {self.money}"
+        else:
+            text = f"{payer} paid {payee} {self.money}" + (f" by {self.channel}" if self.channel else "")
+        marks = [self.id]
+        for way, account in (("from", self.from_account), ("to", self.to_account)):
+            if holders.get(account):
+                marks.append(f"{way} {account}")
+        text += f" on {self.day} ({', '.join(marks)})"
+        if self.reference:
+            text += f", with the reference {quoted(self.reference)}"
+        if text.startswith(("account ", "an unstated ")):
+            text = capitalised(text)
+        return f"{text}."
+
     @property
     def order(self) -> tuple[float, str]:
         """Sorts by time, then id, with the undated last."""
@@ -49,6 +72,10 @@ class Payment(BaseModel):
             return float("inf"), self.id
         without_region = self.timestamp.partition("[")[0]
         return millis(datetime.fromisoformat(without_region)), self.id
+
+
+def _account(id: str | None) -> str:
+    return f"account {id}" if id else "an unstated account"
 
 
 class Transfer(NamedTuple):

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -55,6 +56,7 @@ class Graph:
         self._find_host = find_host
         self._address: Address | None = None
         self._driver: neo4j.Driver | None = None
+        self._opening = threading.RLock()  # `kyc mcp` runs several calls at once
         # On a cluster, bookmarks make a read see this process's earlier writes.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
@@ -64,8 +66,9 @@ class Graph:
 
     @property
     def address(self) -> Address:
-        self._address = self._address or self.host.start()
-        return self._address
+        with self._opening:
+            self._address = self._address or self.host.start()
+            return self._address
 
     def has_lost_server(self) -> bool:
         """Whether the local server has stopped since it was last reached. If so, the next statement starts it."""
@@ -174,7 +177,8 @@ class Graph:
                 raise
 
         def run() -> T:
-            driver = self._connect()
+            with self._opening:
+                driver = self._connect()
             with driver.session(database=self.address.database, bookmark_manager=self._bookmarks) as session:
                 return session.execute_write(attempt) if write else session.execute_read(attempt)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from kyc.domain.parties import Party
+from kyc.domain.parties import LEGAL_FORMS, Party
 from kyc.errors import NotFound, Refused
 from kyc.graph.connection import Graph, Row
 from kyc.graph.name_search import similar
@@ -102,6 +102,9 @@ def _resolve(graph: Graph, value: str, labels: Sequence[str], found: dict[str, l
     if id in found:
         return value if len(labels) > 1 else id
     namesakes = by_name(graph, [value], labels).get(name_key(value), [])
+    if not namesakes:  # people leave a company's legal form unsaid
+        companies = by_name(graph, [f"{value} {form}" for form in sorted(LEGAL_FORMS)], labels)
+        namesakes = [company for alike in companies.values() for company in alike]
     if len({namesake.id for namesake in namesakes}) > 1:
         named = (f"{one.name} ({', '.join([one.id, *one.traits])})" for one in namesakes)
         raise Refused(f"Several share that name. Which do you mean: {listing(named, last='or')}?")

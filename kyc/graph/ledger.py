@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, date, datetime
+from datetime import date
 from decimal import Decimal
 from sys import intern
 from typing import Any
@@ -69,10 +69,10 @@ RETURN collect([time, {_AFTER_TIME}]) AS transfers
 """
 
 # A comparison holds only within one type, so each branch can use the index if there is one.
-_EXTREME = f"""
+EARLIEST = f"""
 CALL () {{
   MATCH (t:Transaction) WHERE t.timestamp > datetime('-9999-01-01')
-  RETURN t ORDER BY t.timestamp $order LIMIT 1
+  RETURN t ORDER BY t.timestamp LIMIT 1
   UNION ALL
   MATCH (t:Transaction) WHERE t.timestamp > '' RETURN t
   UNION ALL
@@ -81,19 +81,13 @@ CALL () {{
   MATCH (t:Transaction) WHERE t.timestamp > date('-9999-01-01') RETURN t
 }}
 WITH {TIME} AS moment WHERE moment IS NOT NULL
-RETURN moment.epochMillis AS time, moment.year AS year ORDER BY time $order LIMIT 1
+RETURN moment.epochMillis AS time ORDER BY time LIMIT 1
 """
-EARLIEST = _EXTREME.replace("$order", "ASC")
-LATEST = _EXTREME.replace("$order", "DESC")
 RATES = "MATCH (r:Rate {currency: $currency}) RETURN r.date AS date, coalesce(r.rate_exact, toString(r.rate)) AS rate"
 
 
 def data_start(graph: Graph) -> int:
     return next((row["time"] for row in graph.read(EARLIEST)), 0)
-
-
-def last_year(graph: Graph) -> int:
-    return next((row["year"] for row in graph.read(LATEST)), datetime.now(UTC).year)
 
 
 class Ledger:

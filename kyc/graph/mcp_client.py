@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sys
+import threading
 from concurrent import futures
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any, Literal
@@ -40,10 +41,15 @@ class Neo4jMcp:
         self._may_write = may_write
         self._graph = graph
         self._stack = ExitStack()
+        self._turn = threading.Lock()  # a time limit ends the child, and would end another thread's call with it
         self._open: tuple[Address, BlockingPortal, Client] | None = None
 
     def call(self, job: Job, query: str | None = None) -> Any:
         """The server's reply, parsed. A read is retried on a fresh server; a write may have happened, so it isn't."""
+        with self._turn:
+            return self._call_and_retry(job, query)
+
+    def _call_and_retry(self, job: Job, query: str | None) -> Any:
         if query:
             self._graph.record(query)
         if job == "write":

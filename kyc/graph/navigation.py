@@ -1,6 +1,7 @@
 """Stepping from node to node, along the relationships of the data and never the product's own."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from kyc.domain.thresholds import Thresholds
 from kyc.graph.connection import Graph
 from kyc.graph.vocabulary import WORK_LINKS, is_bookkeeping, main_label
 from kyc.schemas import Subject, known_name
+from kyc.text import count, listing, quoted
 
 Label = Literal[
     "Customer", "Company", "Owner", "Account", "Transaction",
@@ -49,6 +51,9 @@ RETURN collect([key, elementId(r), type(r), startNode(r) = n, properties(r), ele
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
+_IN_THE_TITLE = ("id", "name", "value", "amount", "currency", "sanctioned", "on_watchlist", "is_pep")
+
+
 class Node(BaseModel):
     id: str
     label: str
@@ -67,12 +72,21 @@ class Node(BaseModel):
     @property
     def title(self) -> str:
         tags = [self.id]
+        if self.properties.get("sanctioned"):
+            tags.append("sanctioned")
         if self.properties.get("on_watchlist"):
             tags.append("watchlisted")
         if self.properties.get("is_pep"):
             tags.append("PEP")
         tag = ", ".join(tags)
         return f"{self.name} ({tag})" if self.name else tag
+
+    def sentence(self) -> str:
+        facts = [count(self.degree, "link")]
+        for name, value in self.properties.items():
+            if name not in _IN_THE_TITLE and value not in (None, ""):
+                facts.append(f"the {name.replace('_', ' ')} {quoted(value) if name == 'reference' else value}")
+        return f"{self.title} has {listing(facts, 30)}."
 
     def subject(self, in_focus: bool = True) -> Subject:
         return Subject(id=self.id, label=self.label, name=self.properties.get("name"), in_focus=in_focus)
@@ -85,6 +99,29 @@ class Edge(BaseModel):
     source_label: str  # an id is unique only within its label
     target_label: str
     properties: dict[str, Any] = {}
+
+
+_VERBS = {
+    "FROM": "made the payment",
+    "TO": "was paid to",
+    "HAS_METHOD": "has the card",
+    "HAS_STAKE_IN": "has a stake in",
+    "USES_IP": "uses the IP address",
+    "EMPLOYED_BY": "is employed by",
+    "ASSOCIATED_WITH": "is associated with",
+}
+
+
+def links_in_words(edges: Iterable[Edge], nodes: Iterable[Node]) -> list[str]:
+    titles = {(node.label, node.id): node.title for node in nodes}
+    sentences = []
+    for edge in edges:
+        source = titles.get((edge.source_label, edge.source), edge.source)
+        target = titles.get((edge.target_label, edge.target), edge.target)
+        verb = _VERBS.get(edge.type) or edge.type.lower().replace("_", " ")
+        particulars = "".join(f", {name} {value}" for name, value in edge.properties.items())
+        sentences.append(f"{source} {verb} {target}{particulars}.")
+    return sentences
 
 
 def edge_of(step: Step, nodes: dict[str, Node]) -> Edge:

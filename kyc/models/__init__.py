@@ -1,15 +1,20 @@
 """Clients for language and embedding models."""
 
 import ipaddress
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import urlsplit
+
+_THOUGHT_BEGINS = re.compile(r"<think(?:ing)?>|<thought>|\[THINK\]")
+_THOUGHT_ENDS = re.compile(r"</think(?:ing)?>|</thought>|\[/THINK\]")
 
 
 class Completion(NamedTuple):
     text: str
     input_tokens: int
     output_tokens: int
+    fault: str = ""  # what made it unusable, to go on from "its reply"
 
 
 Messages = list[dict[str, Any]]  # each with its role and content
@@ -33,6 +38,16 @@ class OllamaSettings(Protocol):
 
     @property
     def context_tokens(self) -> int | None: ...
+
+
+def without_thinking(text: str) -> tuple[str, bool]:
+    """A reply without the reasoning that some models write into it, and whether it ended in the middle of that.
+
+    A chat template may open the block itself, so that only its end is in the reply.
+    """
+    text = _THOUGHT_ENDS.split(text)[-1]
+    answer, *unfinished = _THOUGHT_BEGINS.split(text)
+    return answer.strip(), bool(unfinished)
 
 
 def host_of(address: str) -> str:

@@ -18,6 +18,8 @@ class CypherWriter:
     def write(self, messages: Messages) -> str:
         reply = self.model.complete(messages)
         self.tokens.update(input=reply.input_tokens, output=reply.output_tokens)
+        if reply.fault:  # the start of a query is often a valid query, with a different answer
+            raise ModelError(f"The reply of {self.model.name} {reply.fault}, so nothing was searched.")
         return reply.text
 
 
@@ -33,7 +35,10 @@ class CypherWriters:
         ollama = Ollama(self.settings)
         wanted = self.settings.cypher_model
         if ollama.has(wanted):
-            return CypherWriter(ChatModel(wanted, ollama.completer(wanted)), True, [], self.tokens)
+            warnings = []
+            if remote_host := ollama.remote_host(wanted):
+                warnings.append(f"The question went to Ollama's cloud at {remote_host}, where {wanted} runs.")
+            return CypherWriter(ChatModel(wanted, ollama.completer(wanted)), True, warnings, self.tokens)
         pull = f"Get the text-to-Cypher model with `ollama pull {wanted}`."
         chat_model = self.chat_model()
         if not chat_model:

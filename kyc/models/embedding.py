@@ -6,7 +6,6 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -48,7 +47,6 @@ class Embedder:
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ModelError(f"KYC_EMBEDDING_FOLDER has no {missing[0]}. It must hold a copy of {REPOSITORY}.")
         self._folder = folder
-        self._kept = cache / "vectors"
         self._tokenizer, self._model = _load(folder)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -65,18 +63,6 @@ class Embedder:
         else:
             with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
                 list(pool.map(encode, batches))
-        return vectors
-
-    def embed_and_keep(self, texts: Sequence[str]) -> Vectors:
-        """For the product's own examples, which take seconds to embed. Never for users' text: the cache is shared."""
-        digest = hashlib.sha256(repr((REVISION, list(texts))).encode()).hexdigest()
-        path = self._kept / f"{digest[:16]}.npy"
-        with suppress(OSError, ValueError, EOFError):  # not there yet, or cut short
-            return np.asarray(np.load(path), dtype=np.float32)
-        vectors = self.embed(texts)
-        with suppress(OSError):
-            self._kept.mkdir(parents=True, exist_ok=True)
-            np.save(path, vectors)
         return vectors
 
     def words(self) -> Collection[str]:

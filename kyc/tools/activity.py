@@ -27,7 +27,7 @@ _THEM = r"(?:\ufffc|(?:her|him|them|it|this|that)\b)"  # "who sent money to her"
 
 class ActivityArguments(Arguments):
     entity_id: Annotated[Id, Refers("Customer", "Account")]
-    counterparty_id: Annotated[Id | None, Refers("Customer", "Account"), Slot.COUNTERPARTY] = None
+    counterparty_id: Annotated[Id | None, Refers("Customer", "Account")] = None
     period: Annotated[
         Period,
         Cue(r"\b(?:by|per|each) (day|week|month|quarter|year)\b|\b(week|month|quarter)[ -]on[ -]\w+"),
@@ -101,8 +101,40 @@ class Activity(Result):
         return f"{self.entity.title} {' and '.join(sides)}{self.filters}."
 
     def details(self) -> list[str]:
-        sentences = [f"With {_sentence(totals)}." for totals in self.by_counterparty[:5]]
-        return sentences + [f"By {_sentence(totals)}." for totals in self.by_channel]
+        sentences = self._sentences_of_totals()
+        sentences += [self._flow(totals, f"In {totals.group}") for totals in self.by_period]
+        sentences += [payment.sentence(self._holders(payment)) for payment in self.transactions]
+        if self.between_own_accounts:
+            moved = listing(map(str, self.between_own_accounts))
+            sentences.append(
+                f"{self.entity.title} moved {moved} between own accounts{self.filters}; it is in no total."
+            )
+        return sentences
+
+    def _sentences_of_totals(self) -> list[str]:
+        sentences = [self._flow(totals, f"With the counterparty {_label(totals)}") for totals in self.by_counterparty]
+        sentences += [self._flow(totals, f"By {totals.group}") for totals in self.by_channel]
+        if len(self.by_currency) > 1:
+            sentences += [self._flow(totals, f"In {totals.currency}") for totals in self.by_currency]
+            if self.in_usd:
+                sentences.append(self._flow(self.in_usd, "In all currencies, at dated rates"))
+        return sentences
+
+    def _flow(self, totals: Totals, scope: str) -> str:
+        ways = []
+        if totals.transactions_in:
+            ways.append(f"received {_side([(totals.amount_in, totals.currency, totals.transactions_in)])}")
+        if totals.transactions_out:
+            ways.append(f"paid out {_side([(totals.amount_out, totals.currency, totals.transactions_out)])}")
+        return f"{scope}, {self.entity.title} {listing(ways)}{self.filters}."
+
+    def _holders(self, payment: Payment) -> dict[str | None, str]:
+        """Those of its ends that the totals name. The other end of a counterparty's payment is the entity's."""
+        ends = (payment.from_account, payment.to_account)
+        others = {totals.group: totals.name or "" for totals in self.by_counterparty if totals.group in ends}
+        if self.entity.label != "Customer" or not (others or None in ends):
+            return dict(others.items())
+        return {end: others.get(end, self.entity.title) for end in ends if end}
 
     def tables(self, *names: str) -> list[Block]:
         overall = list(self.by_currency)
@@ -149,15 +181,6 @@ def _row(totals: Totals) -> list[str | int]:
     for amount, payments in ((totals.amount_in, totals.transactions_in), (totals.amount_out, totals.transactions_out)):
         row += [money(amount, totals.currency), payments] if payments else ["", ""]
     return row
-
-
-def _sentence(totals: Totals) -> str:
-    ways = []
-    if totals.transactions_in:
-        ways.append(f"{money(totals.amount_in, totals.currency)} in")
-    if totals.transactions_out:
-        ways.append(f"{money(totals.amount_out, totals.currency)} out")
-    return f"{_label(totals)}: {listing(ways)}"
 
 
 @tool(

@@ -36,7 +36,10 @@ class Alerts(Result):
         return f"The queue has {count(self.total or 0, 'alert')}. First is {top.title}, with a score of {top.score}."
 
     def details(self) -> list[str]:
-        return [f"{alert.title} scores {alert.score}: {listing(alert.reasons)}." for alert in self.alerts[:20]]
+        return [
+            f"{alert.title} has the alert {alert.id}, with a score of {alert.score}: {listing(alert.reasons)}."
+            for alert in self.alerts
+        ]
 
     def view(self) -> list[Block]:
         rows = [(alert.id, alert.score, alert.title, "; ".join(alert.reasons)) for alert in self.alerts]

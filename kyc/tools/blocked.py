@@ -29,6 +29,10 @@ class BlockedCompanies(Result):
             text += f" Possibly blocked, as a share is a range or unknown: {listing(c.title for c in self.possibly)}."
         return text
 
+    def details(self) -> list[str]:
+        sentences = [f"{one.title} is blocked through its owners under OFAC's 50% rule." for one in self.companies]
+        return sentences + [f"{one.title} may be blocked, as a share is a range or unknown." for one in self.possibly]
+
     def view(self) -> list[Block]:
         rows = [(company.title, "blocked") for company in self.companies]
         rows += [(company.title, "possibly blocked") for company in self.possibly]

@@ -53,8 +53,11 @@ class CaseMap(Result):
         return f"{self.case.sentence()} Its map holds {listing(held)}."
 
     def details(self) -> list[str]:
-        steps = [f"{step}." for step in self.case.steps]
-        return steps + [item.headline for item in self.evidence[-20:]]
+        id = self.case.id
+        sentences = [f"In {id}: {step}." for step in self.case.steps]
+        sentences += [f"Gathered into {id} on {item.time[:10]}: {item.headline}" for item in self.evidence]
+        sentences += [memory.sentence() for memory in self.memories]
+        return sentences + [f"On the map of {id}, {line}." for line in self._entities_by_label()]
 
     def view(self) -> list[Block]:
         branches = [

@@ -74,6 +74,18 @@ class Profile(Party):
     addresses: list[str]
     employers: list[Employer]
 
+    def sentences(self) -> list[str]:
+        employers = [f"{employer.name} ({employer.id})" for employer in self.employers]
+        facts = [
+            ("was born on", self.birth_date),
+            ("is recorded as a", self.kind),
+            ("has the country", self.country),
+            ("is in the industry", self.industry),
+            ("has the address", "; ".join(self.addresses)),
+            ("is employed by", "; ".join(employers)),
+        ]
+        return [f"{self.title} {verb} {value}." for verb, value in facts if value]
+
     def lines(self) -> list[str]:
         employers = [f"{employer.name} ({employer.id})" for employer in self.employers]
         facts = [
@@ -94,10 +106,12 @@ class Account(BaseModel):
     transactions_in: int
     transactions_out: int
 
-    def sentence(self) -> str:
-        opened = f", opened on {self.opened_on}," if self.opened_on else ""
-        payments_in = count(self.transactions_in, "payment")
-        return f"Account {self.id}{opened} has {payments_in} in and {self.transactions_out:,} out."
+    def sentence(self, holder: str) -> str:
+        kind = f"{self.kind} account" if self.kind else "account"
+        currency = f" in {self.currency}" if self.currency else ""
+        opened = f", opened on {self.opened_on}" if self.opened_on else ""
+        payments = f"{count(self.transactions_in, 'payment')} in and {self.transactions_out:,} out"
+        return f"{holder} holds the {kind} {self.id}{currency}{opened}, with {payments}."
 
     def cells(self) -> tuple[str | int | None, ...]:
         return self.id, self.kind, self.currency, self.opened_on, self.transactions_in, self.transactions_out
@@ -120,11 +134,10 @@ class Movement(Payment):
         outside = f"{self.counterparty_name or 'outside account'} ({self.counterparty_account})"
         return listing(party.title for party in self.counterparties) or outside
 
-    def sentence(self) -> str:
-        way = {"in": "came in from", "out": "went out to"}.get(self.direction, "moved from")
-        if self.channel == "cash" and not self.counterparty_account:
-            return f"On {self.day}, {self.money} was paid {self.direction} in cash in {self.id}."
-        return f"On {self.day}, {self.money} {way} {self.other_side} in {self.id}."
+    def holders(self, customer: str) -> dict[str | None, str]:
+        other = listing(party.title for party in self.counterparties) or self.counterparty_name or ""
+        holders = {self.from_account: customer, self.to_account: customer, self.counterparty_account: other}
+        return {account: title for account, title in holders.items() if account}
 
     def cells(self) -> tuple[object, ...]:
         way = "own" if self.direction == "between own accounts" else self.direction
@@ -151,10 +164,12 @@ class CustomerFile(Result):
         return text
 
     def details(self) -> list[str]:
-        profile = [f"{line}." for line in self.customer.lines()]
-        accounts = [account.sentence() for account in self.accounts[:5]]
-        payments = [movement.sentence() for movement in self.transactions[:20]]
-        return profile + accounts + payments
+        title = self.customer.title
+        sentences = self.customer.sentences()
+        sentences += [account.sentence(title) for account in self.accounts]
+        sentences += [movement.sentence(movement.holders(title)) for movement in self.transactions]
+        sentences += [memory.sentence() for memory in self.memories]
+        return sentences + [f"On {title}: {line}." for line in self._on_file()]
 
     def view(self) -> list[Block]:
         accounts = [account.cells() for account in self.accounts]

@@ -23,19 +23,22 @@ class Rows(Result):
     columns: list[str]
     rows: list[dict[str, Any]]
     entities: list[Subject] = []  # those whose ids are in the first rows
+    written_by_model: bool = False
 
     def headline(self) -> str:
+        query = "A model's reading of the question, as Cypher," if self.written_by_model else "The query"
         if len(self.rows) == 1 and not self.truncated:
             text = _row_text(self.rows[0])
             if len(text) < 300:
-                return f"The query's result: {text}."
+                return f"{query} gave: {text}." if self.written_by_model else f"The query's result: {text}."
         more = "more than " if self.truncated else ""
-        return f"The query returned {more}{count(len(self.rows), 'row')}."
+        return f"{query} returned {more}{count(len(self.rows), 'row')}."
 
     def details(self) -> list[str]:
-        if len(self.rows) < 2:
-            return []
-        return [f"{_row_text(row)[:500]}." for row in self.rows[:20]]
+        return [f"{_row_text(row)}." for row in self.rows]
+
+    def heading(self) -> str:
+        return "From a model's reading of the question, as Cypher:" if self.written_by_model else "From the query:"
 
     def view(self) -> list[Block]:
         cells = []
@@ -63,9 +66,11 @@ def _row_text(row: dict[str, Any]) -> str:
     "Execute the query MATCH (a:Account) WHERE a.currency = 'EUR' RETURN a.id",
     needs="graph",
 )
-def read_cypher(arguments: CypherArguments, cypher: FreeCypher) -> Rows:
+def read_cypher(arguments: CypherArguments, cypher: FreeCypher, actor: Actor) -> Rows:
     """Run a read-only Cypher query."""
-    return run_checked(cypher, cypher.check(arguments.query))
+    rows = run_checked(cypher, cypher.check(arguments.query))
+    rows.written_by_model = actor.writer == "model"
+    return rows
 
 
 def run_checked(cypher: FreeCypher, statement: guard.Statement) -> Rows:
@@ -102,6 +107,9 @@ class Written(Result):
 
     def headline(self) -> str:
         return "The statement was run."
+
+    def alarms(self) -> list[str]:
+        return [self.headline()]
 
     def view(self) -> list[Block]:
         blocks: list[Block] = [Code(self.query)]

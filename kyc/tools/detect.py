@@ -116,6 +116,26 @@ class Report(Finding):
             text += f", by {self.who}"
         return f"{text}."
 
+    def further_sentences(self) -> list[str]:
+        """Why it has its strength, what to rule out, and its payments."""
+        name = f"the {self.kind.replace('_', ' ')} finding {self.id}"
+        if self.who:
+            name += f" on {self.who}"
+        thresholds = ", ".join(f"{key} {value:,g}" for key, value in self.thresholds.items())
+        sentences = [
+            f"The strength of {name} is {self.strength}: {listing(self.reasons)}.",
+            f"An innocent explanation to rule out for {name}: {self.innocent_explanation}",
+            f"The thresholds of {name} are {thresholds}.",
+        ]
+        if self.totals and len(self.transactions) == len(self.transaction_ids):
+            payments = count(len(self.transactions), "payment")
+            sentences.append(f"The {payments} of {name} total {listing(map(str, self.totals))}, each counted.")
+        if self.identifier_ids:
+            sentences.append(f"The identifiers of {name} are {listing(self.identifier_ids)}.")
+        if not self.amounts_compared:
+            sentences.append(f"The amounts of {name} were not compared, for want of a rate or a currency.")
+        return sentences + [f"In {self.id}: {payment.sentence()}" for payment in self.transactions]
+
     def blocks(self) -> list[Block]:
         thresholds = ", ".join(f"{name} {value:,g}" for name, value in self.thresholds.items())
         lines = [
@@ -162,7 +182,12 @@ class Patterns(Result):
         return text
 
     def details(self) -> list[str]:
-        return [report.sentence() for report in self.findings[:20]]
+        sentences = [report.sentence() for report in self.findings]
+        for report in self.findings:
+            sentences += report.further_sentences()
+        for hub in self.hubs:
+            sentences.append(f"The {hub.kind} {hub.id} has {hub.customers:,} customers, too many to be a link.")
+        return sentences
 
     def view(self) -> list[Block]:
         blocks: list[Block] = []

@@ -50,6 +50,9 @@ class Hubs(Result):
         top = listing(f"{hub.title} with {hub.degree:,} links" for hub in self.hubs[:3])
         return f"The most connected are {top}." if self.hubs else "The graph has no such nodes."
 
+    def details(self) -> list[str]:
+        return [hub.sentence() for hub in self.hubs]
+
     def view(self) -> list[Block]:
         return [Table(("Id", "Kind", "Name", "Degree"), [(h.id, h.label, h.name, h.degree) for h in self.hubs])]
 

@@ -110,6 +110,12 @@ class StoredMemory(Memory, Result):
             f"{count(self.linked_transactions, 'transaction')}."
         )
 
+    def details(self) -> list[str]:
+        return [memory.sentence() for memory in (self, *self.related)]
+
+    def alarms(self) -> list[str]:
+        return [self.headline()]
+
     def view(self) -> list[Block]:
         blocks: list[Block] = [self.tree()]
         if self.related:

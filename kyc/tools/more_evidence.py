@@ -7,7 +7,7 @@ from kyc.schemas import Block, Result, Table
 from kyc.text import count, fold
 from kyc.tools.core.arguments import Arguments, Many
 from kyc.tools.core.definition import tool
-from kyc.tools.core.statements import Statement, statements_of
+from kyc.tools.core.statements import Statement, find_statements, statements_of
 from kyc.tools.core.supplies import Earlier
 
 PAGE = 25
@@ -21,8 +21,6 @@ class EvidenceArguments(Arguments):
 
 
 class Excerpt(Result):
-    details_cover_the_view = True
-
     evidence: list[int]
     statements: list[Statement]
     page: int
@@ -45,17 +43,15 @@ class Excerpt(Result):
 def read_evidence(arguments: EvidenceArguments, earlier: Earlier) -> Excerpt:
     """Read the numbered statements of an earlier result: by number, a page at a time, or those with some words."""
     items = {item.number: item for item in earlier.evidence if item.name != "read_evidence"}
-    wanted = [number.strip("[]") for number in arguments.statements]
-    numbers = [number.partition(".")[0] for number in wanted] or [str(arguments.evidence or max(items, default=1))]
-    for number in numbers:
-        if number not in map(str, items):
+    if arguments.statements:
+        found = find_statements(earlier.evidence, [number.strip("[]") for number in arguments.statements])
+        sources = [items[number] for number in dict.fromkeys(statement.item for statement in found)]
+    else:
+        number = arguments.evidence or max(items, default=1)
+        if number not in items:
             raise Refused(f"There is no result [{number}] in this conversation.")
-    sources = [items[int(number)] for number in dict.fromkeys(numbers)]
-    found = [statement for item in sources for statement in statements_of(item)]
-    if wanted:
-        if absent := set(wanted) - {statement.number for statement in found}:
-            raise Refused(f"There is no statement [{min(absent)}].")
-        found = [statement for statement in found if statement.number in wanted]
+        sources = [items[number]]
+        found = statements_of(items[number])
     if arguments.contains:
         found = [statement for statement in found if fold(arguments.contains) in fold(statement.text)]
     pages = max(1, -(-len(found) // PAGE))

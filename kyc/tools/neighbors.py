@@ -9,7 +9,7 @@ from kyc.domain.paths import Step
 from kyc.domain.thresholds import Thresholds
 from kyc.graph.connection import Graph
 from kyc.graph.entities import entity
-from kyc.graph.navigation import Edge, Navigator, Node, edge_of
+from kyc.graph.navigation import Edge, Navigator, Node, edge_of, links_in_words
 from kyc.graph.vocabulary import ENTITY_LABELS
 from kyc.schemas import Block, Result, Subject, Table
 from kyc.text import count, listing
@@ -64,10 +64,9 @@ class Neighbors(Result):
         return f"{text}; listed here: {listing(counted)}."
 
     def details(self) -> list[str]:
-        sentences = []
-        for neighbor in self.neighbors[:20]:
-            sentences += [f"{edge.source} {edge.type} {edge.target}: {neighbor.title}." for edge in neighbor.edges]
-        return sentences
+        edges = [edge for neighbor in self.neighbors for edge in neighbor.edges]
+        sentences = links_in_words(edges, [self.entity, *self.neighbors])
+        return sentences + [node.sentence() for node in (self.entity, *self.neighbors)]
 
     def view(self) -> list[Block]:
         rows = []

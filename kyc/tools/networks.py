@@ -35,7 +35,12 @@ class Networks(Result):
         return f"Found {count(self.total or 0, 'network')}. The first has {self.networks[0].summary}"
 
     def details(self) -> list[str]:
-        return [f"{network.id} has {network.summary}" for network in self.networks[1:10]]
+        sentences = []
+        for network in self.networks:
+            members = listing((customer.title for customer in network.customers), 15)
+            sentences.append(f"Network {network.id}, with a score of {network.score}, has {network.summary}")
+            sentences.append(f"The members of network {network.id} are {members}.")
+        return sentences
 
     def view(self) -> list[Block]:
         trees: list[Block] = []

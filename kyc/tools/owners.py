@@ -116,6 +116,27 @@ class Ownership(Result):
             return "is blocked"
         return "may be blocked" if self.possibly_blocked else "is not blocked"
 
+    def details(self) -> list[str]:
+        sentences = []
+        for owner in self.owners:
+            share = percent(owner.share, owner.share_max)
+            standing = f" ({owner.standing})" if owner.standing else ""
+            sentences.append(f"{owner.title} holds {share} of {self.company.title} in all{standing}.")
+        titles = self._titles()
+        for holding in self.holdings:
+            owner_title = titles[Key(holding.owner_label, holding.owner_id)]
+            company = titles[Key(holding.company_label, holding.company_id)]
+            share = percent(holding.share, holding.share_max)
+            sentences.append(f"{owner_title} directly holds {share} of {company}{holding.note}.")
+        return sentences
+
+    def alarms(self) -> list[str]:
+        return [self.headline()] if self.blocked or self.possibly_blocked else []
+
+    def _titles(self) -> dict[Key, str]:
+        titles = {Key(owner.label, owner.id): owner.title for owner in self.owners}
+        return titles | {Key(self.company_label, self.company.id): self.company.title}
+
     def view(self) -> list[Block]:
         rows = [(owner.title, percent(owner.share, owner.share_max), owner.standing) for owner in self.owners]
         blocks: list[Block] = [self._tree(), Table(("Owner", "In all", "Standing"), rows)]
@@ -126,7 +147,7 @@ class Ownership(Result):
     def _tree(self) -> Tree:
         """A company's owners are drawn once, where it is nearest to the root. Holdings come a layer at a time."""
         root = Key(self.company_label, self.company.id)
-        titles = {Key(owner.label, owner.id): owner.title for owner in self.owners} | {root: self.company.title}
+        titles = self._titles()
         held = {Key(holding.company_label, holding.company_id) for holding in self.holdings}
         branches: dict[Key, list[Tree | str]] = defaultdict(list)
         drawn = {root}

@@ -8,7 +8,7 @@ from kyc.domain.paths import End, Route, Search, shortest_paths
 from kyc.domain.thresholds import Thresholds
 from kyc.graph.connection import Graph
 from kyc.graph.entities import entity
-from kyc.graph.navigation import Edge, Navigator, Node, edge_of
+from kyc.graph.navigation import Edge, Navigator, Node, edge_of, links_in_words
 from kyc.graph.vocabulary import ENTITY_LABELS
 from kyc.schemas import Block, Result, Subject, Tree
 from kyc.text import count, listing
@@ -71,6 +71,14 @@ class Paths(Result):
         if self.truncated:
             text += ". The search was cut short, so there may be one"
         return f"{text}."
+
+    def details(self) -> list[str]:
+        ends = listing(end.title for end in self.ends)
+        sentences = []
+        for number, path in enumerate(self.paths, 1):
+            links = " ".join(links_in_words(path.edges, path.nodes))
+            sentences.append(f"Path {number} between {ends} has {count(len(path.edges), 'link')}: {links}")
+        return sentences + [end.sentence() for end in self.ends]
 
     def view(self) -> list[Block]:
         return [Tree(f"Path {n}: {path.nodes[0].title}", path.lines()) for n, path in enumerate(self.paths, 1)]

@@ -82,10 +82,7 @@ class Memories(Result):
         return text
 
     def details(self) -> list[str]:
-        return [
-            f"{memory.byline}, about {listing(memory.about, 3) or 'nobody'}: “{memory.content[:400]}”"
-            for memory in self.memories[:10]
-        ]
+        return [memory.sentence() for memory in self.memories]
 
     def view(self) -> list[Block]:
         return [memory.tree() for memory in self.memories]

@@ -62,30 +62,27 @@ class Ring(BaseModel):
         return "; ".join(notes)
 
     def sentences(self, number: int) -> list[str]:
-        """Its shape, then what each flagged owner received and sent."""
+        """Its shape, then each transfer."""
         first, last = self.transfers[0], self.transfers[-1]
-        flagged = {customer.id: customer.title for customer in self.customers if customer.flags}
-        through = f", through {listing(flagged.values())}," if flagged else ""
+        through = f", through {listing(customer.title for customer in self.customers)}," if self.customers else ""
         sentences = [
             f"Ring {number}{through} has {self.caption}: "
             f"{first.money} left {first.from_account} on {first.day}, and {last.money} came back on {last.day}."
         ]
-        for place, sent in enumerate(self.transfers):
-            came = self.transfers[place - 1]
-            sentences += [
-                f"In ring {number}, {flagged[owner]} received {came.money} from {came.from_account} on {came.day} "
-                f"and sent {sent.money} to {sent.to_account} on {sent.day}."
-                for owner in self.owner_ids[place]
-                if owner in flagged
-            ]
-        return sentences
+        holders = self._holders()
+        return sentences + [f"In ring {number}: {payment.sentence(holders)}" for payment in self.transfers]
+
+    def _holders(self) -> dict[str | None, str]:
+        titles = {customer.id: customer.title for customer in self.customers}
+        held = zip(self.account_ids, self.owner_ids, strict=True)
+        return {account: listing(titles[owner] for owner in owners) for account, owners in held}
 
     def path(self, number: int) -> Tree:
-        titles = {customer.id: customer.title for customer in self.customers}
+        holders = self._holders()
         stops = []
-        for account, owners, payment in zip(self.account_ids, self.owner_ids, self.transfers, strict=True):
-            holders = listing(titles[owner] for owner in owners) or "(outside account)"
-            stops.append(f"{account} {holders}\n  ↓ {payment.money}  {payment.when}  {payment.id}")
+        for account, payment in zip(self.account_ids, self.transfers, strict=True):
+            holder = holders[account] or "(outside account)"
+            stops.append(f"{account} {holder}\n  ↓ {payment.money}  {payment.when}  {payment.id}")
         return Tree(f"Ring {number}: {self.caption}", [*stops, f"back to {self.account_ids[0]}"])
 
 
@@ -121,7 +118,7 @@ class Rings(Result):
 
     def details(self) -> list[str]:
         sentences = []
-        for number, ring in enumerate(self.rings[:20], 1):
+        for number, ring in enumerate(self.rings, 1):
             sentences += ring.sentences(number)
         return sentences
 

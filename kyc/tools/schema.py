@@ -41,6 +41,16 @@ class Schema(Result):
             f"and {count(len(types), 'relationship type')}."
         )
 
+    def details(self) -> list[str]:
+        sentences = []
+        for node in self.nodes:
+            typed = ", ".join(f"{name} ({kind})" for name, kind in node.properties.items())
+            sentences.append(f"The label {node.label} has the properties {typed}.")
+        for link in self.relationships:
+            properties = f", with {', '.join(link.properties)}" if link.properties else ""
+            sentences.append(f"The graph has the relationship {link.pattern}{properties}.")
+        return sentences
+
     def view(self) -> list[Block]:
         labels = [(node.label, ", ".join(node.properties)) for node in self.nodes]
         blocks: list[Block] = [Table(("Label", "Properties"), labels)]

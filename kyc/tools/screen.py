@@ -69,11 +69,13 @@ class Screening(Result):
 
     def details(self) -> list[str]:
         sentences = []
-        for hit in self.hits[:10]:
-            signs = [*hit.speaks_for, *hit.speaks_against]
-            if signs:
-                sentences.append(f"For {hit.id}, {listing(signs)}.")
+        for hit in self.hits:
+            particulars = ". ".join(str(branch) for branch in hit.tree().branches)
+            sentences.append(f"{self.screened} has a hit on {hit.sentence()}. {particulars}.")
         return sentences
+
+    def alarms(self) -> list[str]:
+        return [self.headline()] if self.hits else []
 
     def view(self) -> list[Block]:
         return [hit.tree() for hit in self.hits]
@@ -163,6 +165,9 @@ class NameComparison(Result):
     def headline(self) -> str:
         verb = "match" if self.match else "do not match"
         return f"{self.a} and {self.b} {verb}, with a score of {self.score:.2f}."
+
+    def details(self) -> list[str]:
+        return [f"Between {self.a} and {self.b}: {reason}." for reason in self.explanation]
 
     def view(self) -> list[Block]:
         return [Tree(f"{self.a} / {self.b}", self.explanation)]

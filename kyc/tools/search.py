@@ -38,6 +38,13 @@ class Matches(Result):
         titles = [match.title for match in self.matches]
         return f"Found {count(self.total or 0, 'match', 'matches')}: {listing(titles, 5)}."
 
+    def details(self) -> list[str]:
+        sentences = []
+        for match in self.matches:
+            described = ", ".join([f"{match.label} {match.title}", *match.traits])
+            sentences.append(f"{described}, matches the search with a score of {match.score}.")
+        return sentences
+
     def view(self) -> list[Block]:
         rows = [(match.id, match.label, match.name, " ".join(match.traits), match.score) for match in self.matches]
         return [Table(("Id", "Kind", "Name", "", "Score"), rows)]

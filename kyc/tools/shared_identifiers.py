@@ -144,10 +144,10 @@ class SharedIdentifiers(Result):
         return f"{text}."
 
     def details(self) -> list[str]:
-        sentences = self._links()[LINKS_IN_HEADLINE:]
+        sentences = self._links()
         for customer in self.customers:
             sentences += customer.sentences(customer.unshared)
-        return sentences[:40]
+        return sentences
 
     def view(self) -> list[Block]:
         trees: list[Block] = []

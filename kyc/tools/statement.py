@@ -9,19 +9,18 @@ from pydantic import BaseModel, Field
 
 from kyc.domain.money import NO_CURRENCY, Amount, Money, money
 from kyc.domain.query.figures import Group
-from kyc.domain.query.parts import Condition, Measure, Query
+from kyc.domain.query.parts import TOTAL, Condition, Query
 from kyc.graph.connection import Graph, Row
 from kyc.graph.entities import entity
 from kyc.graph.querying import Names, Runner
 from kyc.schemas import Block, Result, Subject, Table
-from kyc.text import count, listing
+from kyc.text import count, listing, quoted
 from kyc.tools.core.arguments import Arguments, Id, Limit, Refers, Slot
 from kyc.tools.core.definition import tool
 from kyc.tools.queries import caveats
 from kyc.tools.queries.resolving import load_catalogue
 from kyc.workspace.kept import Kept
 
-TOTAL = Measure(function="sum", field="amount")
 _SIGNS = {"in": 1, "out": -1, "own": 0}
 _FIELDS = ["id", "time", "amount", "currency", "channel", "reference", "direction", "counterparty"]
 
@@ -56,8 +55,22 @@ class Entry(BaseModel):
     def other_side(self) -> str:
         return "own account" if self.direction == "own" else self.counterparty or self.channel or "not stated"
 
-    def sentence(self) -> str:
-        return f"{self.id} on {(self.time or 'no date')[:10]}: {self.shown_amount}, {self.other_side}."
+    def sentence(self, holder: str) -> str:
+        amount = "an unrecorded amount" if self.amount is None else money(self.amount, self.currency)
+        other = self.counterparty or ("cash" if self.channel == "cash" else "an unstated account")
+        if self.counterparty_id and self.counterparty_id not in other:
+            other += f" ({self.counterparty_id})"
+        ways = {
+            "in": f"received {amount} from {other}",
+            "out": f"paid {amount} to {other}",
+            "own": f"moved {amount} between own accounts",
+        }
+        channel = f" by {self.channel}" if self.channel and self.channel != other else ""
+        reference = f", with the reference {quoted(self.reference)}" if self.reference else ""
+        return (
+            f"{holder} {ways[self.direction]}{channel} on {(self.time or 'no date')[:10]} ({self.id}){reference}; "
+            f"the running total is then {money(self.running_total, self.currency)}."
+        )
 
     def cells(self) -> tuple[str, ...]:
         total = money(self.running_total, self.currency)
@@ -80,9 +93,7 @@ class Statement(Result):
         return f"{self.entity.title} has {found}{self.period}: {received} in, and {sent} out."
 
     def details(self) -> list[str]:
-        return [
-            f"{row.id} on {(row.time or 'no date')[:10]}: {row.shown_amount}, {row.other_side}." for row in self.rows
-        ]
+        return [row.sentence(self.entity.title) for row in self.rows]
 
     def view(self) -> list[Block]:
         columns = ("Date", "Id", "Counterparty", "Reference", "Amount", "Running total")

@@ -8,7 +8,7 @@ from kyc.domain.neighbourhood import Bounds, Neighbourhood, explore
 from kyc.domain.thresholds import Thresholds
 from kyc.graph.connection import Graph
 from kyc.graph.entities import entity
-from kyc.graph.navigation import Edge, Navigator, Node, edge_of
+from kyc.graph.navigation import Edge, Navigator, Node, edge_of, links_in_words
 from kyc.graph.vocabulary import ENTITY_LABELS
 from kyc.schemas import Block, Result, Subject, Tree
 from kyc.text import count, listing
@@ -35,6 +35,9 @@ class Subgraph(Result):
     def headline(self) -> str:
         size = f"{count(len(self.nodes), 'node')} and {count(len(self.edges), 'edge')}"
         return f"The subgraph around {listing(self.start_ids)} has {size}."
+
+    def details(self) -> list[str]:
+        return links_in_words(self.edges, self.nodes) + [node.sentence() for node in self.nodes]
 
     def view(self) -> list[Block]:
         """Each node under the one from which it was reached. An edge to a node already drawn is named, not followed."""

@@ -58,7 +58,7 @@ class GeneratedRows(Rows):
 def generate_cypher(
     arguments: QuestionArguments, cypher: FreeCypher, writers: CypherWriters, embedder: LazyEmbedder
 ) -> GeneratedRows:
-    """Answer a data question that no other tool fits, such as a count or a ranking, by writing and running Cypher."""
+    """Have a model write and run Cypher, for a question that query_records and the other tools can't express."""
     writer = writers.best()
     name = writer.model.name
     schema = get_schema.function(Arguments(), cypher)
@@ -73,6 +73,7 @@ def generate_cypher(
             problem = " ".join(_problems(statement.text, schema))
             if not problem:
                 rows = run_checked(cypher, statement)
+                rows.written_by_model = True
                 rows.coverage += f" {name} wrote the query: check that it asks what you meant."
                 rows.warnings = [*writer.warnings, *_absent_values(cypher.graph, statement.text)]
                 return GeneratedRows(**dict(rows), model=name, attempts=attempt)

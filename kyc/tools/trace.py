@@ -79,7 +79,19 @@ class Trace(Result):
         return f"Traced {start}, assuming {METHODS[self.method]}. The trails end as: {'; '.join(ends)}."
 
     def details(self) -> list[str]:
-        return [f"{end} ends at {end.account_id}: {end.reason}." for end in self.ends[:10] if end.account_id]
+        hops = list(every_hop(self.trails))
+        holders: dict[str | None, str] = {hop.account_id: listing(one.title for one in hop.owners) for hop in hops}
+        traced = f"Of the money traced {self.direction} from {self.start_id}"
+        sentences = []
+        for end in self.ends:
+            place = f" at {end.account_id}" if end.account_id else ""
+            if holder := holders.get(end.account_id):
+                place += f" of {holder}"
+            sentences.append(f"{traced}, {end} ends{place}: {end.reason}.")
+        for hop in hops:
+            payment = hop.transaction.sentence(holders)
+            sentences.append(f"{traced}, {money(hop.amount, hop.currency)} is in this payment: {payment}")
+        return sentences
 
     def view(self) -> list[Block]:
         ends = Table(("Trail ends", "At", "Amount"), [(end.reason, end.account_id, str(end)) for end in self.ends])

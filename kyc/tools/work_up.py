@@ -49,9 +49,14 @@ class WorkUp(Result):
         return "\n".join(part.headline() for part in self.parts())
 
     def details(self) -> list[str]:
-        return [
-            sentence for part in (self.patterns, self.profile, self.activity) if part for sentence in part.details()
-        ]
+        sentences = []
+        for part in (self.screening, self.patterns, self.profile, self.ownership, self.shared_identifiers):
+            sentences += part.details() if part else []
+        sentences += [f"Not checked for {self.entity.title}: {gap}" for gap in self.not_checked]
+        return sentences + (self.activity.details() if self.activity else [])
+
+    def alarms(self) -> list[str]:
+        return [alarm for part in self.parts() for alarm in part.alarms()]
 
     def view(self) -> list[Block]:
         return [

@@ -70,6 +70,7 @@ class Settings(BaseSettings):
     ollama_host: str = "127.0.0.1:11434"
     openai_api_key: SecretStr | None = None
     openai_base_url: str | None = None
+    openai_api: Literal["responses", "chat"] | None = None
 
     currency: str = Field("USD", pattern=r"^[A-Z]{3}$")
     timezone: str = "UTC"

@@ -42,7 +42,7 @@ class Score(BaseModel):
     wrong_tool: bool  # it ran tools, and none was right. A question back is neither
     right_arguments: bool
     right_result: bool
-    unsupported: int  # replies that the evidence check withheld
+    unsupported: int  # replies and calls of which something was withheld
     tokens: int
     seconds: float
 

@@ -1,1 +1,1 @@
-"""The three kinds of model, each a `Model` of the same Agents SDK loop."""
+"""The kinds of language model, and what each is asked to do."""

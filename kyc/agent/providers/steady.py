@@ -8,11 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from agents import Model, ModelResponse
-from agents.exceptions import ModelBehaviorError
 from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage
 
 from kyc.agent.inquiry import GaveUp, Inquiry
-from kyc.agent.providers.base import WholeReplyModel, call
+from kyc.agent.providers.base import BadReply, WholeReplyModel, call, say
+from kyc.errors import ModelError
+from kyc.models import without_thinking
 from kyc.prompts import render
 
 _LOOKS_LIKE_A_CALL = re.compile(r"<tool_(?:call|response)|<function|\"(?:name|tool|function)\"\s*:|^\s*[\[{]\s*[\"{]")
@@ -30,36 +31,48 @@ class SteadyModel(WholeReplyModel):
     async def get_response(
         self, system_instructions: str | None, input: Any, *args: Any, **kwargs: Any
     ) -> ModelResponse:
-        for _ in range(2):
+        faults: list[str] = []
+        while len(faults) < 2:
             try:
                 response = await self._model.get_response(system_instructions, input, *args, **kwargs)
-                usage = response.usage
-                self._inquiry.spend(usage.input_tokens, usage.output_tokens)
-                if not (fault := self._mend(response)):
-                    return response
-            except ModelBehaviorError:
-                fault = "was cut off"
-            input = [*input, {"role": "user", "content": render("bad_reply", fault=fault)}]
-        raise GaveUp(f"The model's reply {fault}, twice.")
+                self._mend(response)
+            except BadReply as bad:
+                self._inquiry.spend(bad.usage.input_tokens, bad.usage.output_tokens)
+                if not bad.may_retry:
+                    raise GaveUp(f"The model's reply {bad.fault}.") from None
+                faults.append(bad.fault)
+                # Mistral refuses a user's message straight after a tool's.
+                input = [*input, {"role": "assistant", "content": "…"}]
+                input.append({"role": "user", "content": render("bad_reply", fault=bad.fault)})
+            except ModelError as error:
+                if not faults:
+                    raise
+                raise ModelError(f"The model's reply {faults[0]}, and then: {error}") from error
+            else:
+                self._inquiry.spend(response.usage.input_tokens, response.usage.output_tokens)
+                return response
+        again = ", twice" if faults[0] == faults[1] else f", and the next {faults[1]}"
+        raise GaveUp(f"The model's reply {faults[0]}{again}.")
 
-    def _mend(self, response: ModelResponse) -> str | None:
-        """Say what is wrong with the reply, having first turned any call written as text into a real one."""
-        messages = [item for item in response.output if isinstance(item, ResponseOutputMessage)]
+    def _mend(self, response: ModelResponse) -> None:
+        """Leave the reply with its real calls, or else with its text alone. Raises if it has neither."""
         if any(isinstance(item, ResponseFunctionToolCall) for item in response.output):
-            return None
-        text = "".join(
-            getattr(part, "text", "") or getattr(part, "refusal", "") for m in messages for part in m.content
-        )
-        if self._inquiry.is_vouched_for(text):
-            return None
+            return
+        parts = [part for item in response.output if isinstance(item, ResponseOutputMessage) for part in item.content]
+        if any(part.type == "refusal" for part in parts):
+            raise BadReply("was a refusal to answer", response.usage, may_retry=False)
+        text, is_still_thinking = without_thinking("".join(getattr(part, "text", "") for part in parts))
+        announces = re.search(_ANNOUNCES.format("|".join(self._tools)), text, re.IGNORECASE)
+        if is_still_thinking:
+            raise BadReply("was cut off", response.usage)
         if written := written_call(text, self._tools):
             response.output = [call(*written)]
-            return None
-        if any(message.status == "incomplete" for message in messages):
-            return "was cut off"
-        if _LOOKS_LIKE_A_CALL.search(text) or re.search(_ANNOUNCES.format("|".join(self._tools)), text, re.IGNORECASE):
-            return "described a tool call instead of making one"
-        return None if text.strip() else "was empty"
+        elif announces or _LOOKS_LIKE_A_CALL.search(text):
+            raise BadReply("described a tool call instead of making one", response.usage)
+        elif not text.strip():
+            raise BadReply("was empty", response.usage)
+        else:
+            response.output = say(text)
 
 
 def written_call(text: str, tools: Collection[str]) -> tuple[str, dict[str, Any]] | None:

@@ -44,7 +44,8 @@ _DOCUMENT = (
     r"|spreadsheet|tracker|call|avoidance of doubt|chart"
 )
 _PURPOSE = re.compile(
-    rf"(?:(?:it's|it is|this is|i need (?:it|this|that)|needed) )?\b(?:for|as part of) (?:the |my |our |an? |\w+'s )?"
+    rf"(?:(?:it's|it is|this is|i need (?:it|this|that)|needed) )?(?<!held )(?<!flagged )"
+    rf"\b(?:for|as part of) (?:the |my |our |an? |\w+'s )?"
     rf"(?:[\w&-]+ ){{0,3}}?(?:{_DOCUMENT})\b(?= ?(?:[,.:;?!-]|$|(?:i|we|how|what|which|who|please|can|could)\b))"
     r"|\b(?:because|so that|so i can|so we can|as i (?:need|am|have)|since i)\b[^?.]*"
     r"|^to (?:set|get|build|establish|make) an? (?:\w+ ){1,2}(?=i\b)|,? [\w ]+ will do\b|^just the (?:number|figure):"

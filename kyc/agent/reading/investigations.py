@@ -23,23 +23,9 @@ from kyc.tools.core.definition import AnyTool
 QUERY_RANK = 5
 # Tokens that never narrow an investigation, whatever their words.
 _IDLE = (
-    "be",
-    "have",
-    "do",
-    "and",
-    "or",
-    "comma",
-    "stop",
-    "where",
-    "lead",
-    "in",
-    "as",
-    "only",
-    "bank",
-    "opener",
-    "which",
+    *("be", "have", "do", "and", "or", "comma", "stop", "where", "lead", "in", "as", "only", "bank", "opener", "which"),
+    *("list", "any", "that", "one", "other", "pronoun", "party", "mention", "verb:weak", "use", "place"),
 )
-_IDLE += ("list", "any", "that", "one", "other", "pronoun", "party", "mention", "verb:weak", "use", "place")  # type: ignore[assignment]
 _NARROWING = ("not", "absent", "period", "bound", "country", "currency", "flag", "quoted", "weekday", "count")
 
 
@@ -78,10 +64,15 @@ def words_of_the_tools(tools: dict[str, AnyTool]) -> set[str]:
 
 
 def signs_of(tool: AnyTool) -> Signs:
-    entry = dict(_described().get(tool.name) or {})
-    pattern = entry.pop("signs", None) or rf"\b{tool.name.replace('_', '[ _]')}\b"
+    return _signs(tool.name, tool.summary)
+
+
+@cache
+def _signs(name: str, summary: str) -> Signs:
+    entry = dict(_described().get(name) or {})
+    pattern = entry.pop("signs", None) or rf"\b{name.replace('_', '[ _]')}\b"
     words = frozenset(stems(f"{_described()['common']} {entry.pop('words', '')}"))
-    return Signs(re.compile(pattern.replace("\n", "")), words, entry.pop("says", tool.summary.rstrip(".")), **entry)
+    return Signs(re.compile(pattern.replace("\n", "")), words, entry.pop("says", summary.rstrip(".")), **entry)
 
 
 class Investigations:
@@ -97,7 +88,7 @@ class Investigations:
             signs = signs_of(tool)
             labels = [mention.labels for mention in self._question.mentions if mention.labels]
             fits = not signs.takes or all(signs.takes in own for own in labels)
-            if tool.writes == "nothing" and fits and signs.pattern.search(wording):
+            if tool.writes == "nothing" and tool.name != "calculate" and fits and signs.pattern.search(wording):
                 yield signs.rank, self.fill(tool)
 
     def fill(self, tool: AnyTool) -> Reading:

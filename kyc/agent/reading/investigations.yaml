@@ -187,7 +187,8 @@ recall_memories:
   rank: 9
   says: notes and earlier findings
   signs: |-
-    (?<!sticky )(?<!file )\bnotes?\b(?! field)|\bnoted\b|\bmemor(?:y|ies)\b|\bmemos\b|\bremember\b|(?<!\ba )\brecall\b(?! (?:the |this |that )?(?:wire|payment|transfer|funds|\ufffc))|\b(?:earlier|previous|prior|past) (?:findings|investigations?|reviews?)
+    (?<!sticky )(?<!file )(?<!bank )(?<!counterfeit )(?<!forged )(?<!dollar )(?<!euro )(?<!pound )\bnotes?\b(?! field| (?:and|or) coins)
+    |\bnoted\b|\bmemor(?:y|ies)\b|\bmemos\b|(?<!i )(?<!n't )(?<!not )\bremember\b|(?<!\ba )\brecall\b(?! (?:the |this |that )?(?:wire|payment|transfer|funds|\ufffc))|\b(?:earlier|previous|prior|past) (?:findings|investigations?|reviews?)
     |\bcolleagues? (?:have |has )?(?:said|say|wr[oi]te|written|concluded?)|\bwr(?:ite|ote|itten) (?:\w+ )?(?:down|up about)|\bcomments?\b(?! field)|\bwhat did we know
     |\b(?:looked at|reviewed|investigated) .*before\b|\bleft a message
 get_case:

@@ -10,6 +10,7 @@ from kyc.agent.lexicon import countries, is_ordinary, is_personal_name
 from kyc.agent.reading.contacts import find_contacts
 from kyc.agent.reading.words.dates import MONTHS
 from kyc.agent.reading.words.spelling import SHORTHAND
+from kyc.domain.parties import LEGAL_FORMS
 from kyc.domain.query.catalogue import IDENTIFIER_LABELS
 from kyc.domain.query.parts import Condition, equals
 from kyc.graph.connection import Graph
@@ -25,7 +26,6 @@ NOUNS = {"customer": "Customer", "client": "Customer", "company": "Company", "ac
 NOUNS["cust"] = "Customer"
 NOUNS |= dict.fromkeys(("transaction", "payment", "transfer", "txn"), "Transaction")
 PREFIXES = {"Customer": "CUST", "Company": "COMP", "Account": "ACCT", "Transaction": "TXN"}
-_LEGAL_FORMS = frozenset("llc ltd limited inc gmbh ag sa sarl bv nv fze plc llp lp co corp dac srl".split())  # noqa: SIM905
 
 _TOKEN = re.compile(
     r"""(?<!\w)["“]([^"”]{1,200})["”]|[<>=~]*[$€£]?\d{1,3}(?:,\d{3})+(?!\d)[^\s,;:!?()]*(?:,\d{3})*"""
@@ -202,7 +202,7 @@ class MentionFinder:
             return False
         if stop - start == 1:
             word = fold(words[0])
-            if word in _LEGAL_FORMS or word in MONTHS or (len(word) < 4 and not words[0].istitle()) or " " in words[0]:
+            if word in LEGAL_FORMS or word in MONTHS or (len(word) < 4 and not words[0].istitle()) or " " in words[0]:
                 return False
             return self._is_odd(start) or not (self._is_plain(words[0]) or is_ordinary(words[0]))
         is_capitalised = all(word[:1].isupper() for word in words)
@@ -214,7 +214,7 @@ class MentionFinder:
         if self._searches > 3 * MAX_SEARCHES:
             return None
         words = fold(typed).split()
-        core = [word for word in words if word not in _LEGAL_FORMS]
+        core = [word for word in words if word not in LEGAL_FORMS]
         matches = similar(self._graph, " ".join(core), NAMED_LABELS, 50)
         fits = [(fit, match) for match in matches if (fit := _fit(core, fold(match.name or "").split())) is not None]
         if not fits:
@@ -259,7 +259,7 @@ class MentionFinder:
 
 def _fit(typed: list[str], name: list[str]) -> tuple[int, bool] | None:
     """The slips, and whether words of the name are left over. None if the name isn't meant."""
-    spare = [word for word in name if word not in _LEGAL_FORMS or word in typed]
+    spare = [word for word in name if word not in LEGAL_FORMS or word in typed]
     slips = 0
     for word in typed:
         nearest = min(spare, key=lambda own: OSA.distance(word, own), default="")

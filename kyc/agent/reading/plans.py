@@ -27,6 +27,7 @@ class Plan:
     reply: str | None = None  # said in place of any call
     offers: list["Plan"] = field(default_factory=list)  # those that the reply numbers
     are_rivals: bool = False  # each offer accounts for every word
+    unplaced: list[str] = field(default_factory=list)  # the words for which it was declined
     summary_words: int | None = None  # a summary is wanted: as the answer, or for `summary_argument`
     summary_argument: str | None = None
 
@@ -70,7 +71,9 @@ class Planner:
         readings = sorted(readings, key=lambda reading: len(" ".join(reading.unplaced).split()))
         words = readings[0].unplaced
         near = [reading for reading in readings if len(reading.unplaced) <= len(words) and not reading.missing]
-        return self._offer(replies.cannot_place(words), " Without it, I can run:", near, question)
+        plan = self._offer(replies.cannot_place(words), " Without it, I can run:", near, question)
+        plan.unplaced = words
+        return plan
 
     def _offer(self, opening: str, lead: str, readings: list[Reading], question: Question) -> Plan:
         plans = [self.run(reading, question) for reading in readings[:MOST_OFFERED]]

@@ -76,24 +76,32 @@ def asks_to_correct(text: str) -> bool:
 
 def parse(text: str, graph: Graph, speller: Speller, knows: Callable[[str], bool]) -> Question:
     text = text.replace(MENTION, " ").replace("’", "'").strip()
-    storing = _STORING.search(text) if asks_to_store(text) else None
-    if not storing and (cypher := _CYPHER.search(text)):
+    if not asks_to_store(text) and (cypher := _CYPHER.search(text)):
         statement = cypher.group().strip()
         return Question(text, text, cypher=statement.rstrip("` \n") if "`" in text[: cypher.start()] else statement)
     wording, mentions = MentionFinder(graph, _SPACED_THOUSANDS.sub(",", text), knows).find()
     question = Question(text, in_digits(with_digits(speller.mend(wording))), mentions)
-    if (
-        storing
-        and (dictated := _DICTATION.search(text, storing.end()))
-        and not _SUMMARY.search(text[: dictated.start()])
-    ):
-        note = dictated.group(1).strip()
-        quoted = re.match(r"""["“](.+)["”]|'(.+)'(?!\w)""", note, re.DOTALL)
-        if not re.match(r"(?:as|to|in|for|on)\b", note):  # "save that as a memory" dictates nothing
-            question.dictation = (quoted.group(1) or quoted.group(2)) if quoted else note
-    elif storing and storing.group().lower().endswith(("remember", "down")) and not _SUMMARY.search(text):
-        rest = text[storing.end() :].strip(" ,")
-        question.dictation = rest if len(rest.split()) > 2 and not re.match(r"(?:this|it|all)\b", rest) else None
-    elif storing and re.fullmatch(r"\W+\w+ (?:that|this)\W*", text[storing.start() :]) and not _SUMMARY.search(text):
-        question.dictation = text[: storing.start()] if mentions else None  # "She is his sister. Save that"
+    question.dictation = dictation_in(text, names_someone=bool(mentions))
     return question
+
+
+def dictation_in(text: str, names_someone: bool = True) -> str | None:
+    """The words that a request to store asks to have stored, unless it asks for a summary."""
+    storing = _STORING.search(text) if asks_to_store(text) else None
+    if not storing:
+        return None
+    dictated = _DICTATION.search(text, storing.end())
+    if dictated and not _SUMMARY.search(text[: dictated.start()]):
+        note = dictated.group(1).strip()
+        if re.match(r"(?:as|to|in|for|on)\b", note):  # "save that as a memory" dictates nothing
+            return None
+        quoted = re.match(r"""["“](.+)["”]|'(.+)'(?!\w)""", note, re.DOTALL)
+        return (quoted.group(1) or quoted.group(2)) if quoted else note
+    if _SUMMARY.search(text):
+        return None
+    if storing.group().lower().endswith(("remember", "down")):
+        rest = text[storing.end() :].strip(" ,")
+        return rest if len(rest.split()) > 2 and not re.match(r"(?:this|it|all)\b", rest) else None
+    if names_someone and re.fullmatch(r"\W+\w+ (?:that|this)\W*", text[storing.start() :]):
+        return text[: storing.start()]  # "She is his sister. Save that"
+    return None

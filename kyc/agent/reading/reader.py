@@ -4,7 +4,7 @@ A reading runs only if every content word is accounted for and it has no rival. 
 """
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -22,7 +22,7 @@ from kyc.agent.reading.words.tokens import Unclear
 from kyc.agent.reading.words.vocabulary import Vocabulary
 from kyc.domain.query.parts import Query, among
 from kyc.errors import ModelError
-from kyc.text import listing, stems
+from kyc.text import listing
 from kyc.tools.core.arguments import Refers, marks
 from kyc.tools.core.definition import AnyTool
 from kyc.tools.queries.resolving import load_catalogue
@@ -44,10 +44,6 @@ _PICK = re.compile(
 )
 
 
-# Given the question and rival readings in plain words, gives the place of one, or none if it can't tell.
-Choose = Callable[[str, list[str]], int | None]
-
-
 class Reader:
     def __init__(self, tools: dict[str, AnyTool], workspace: Workspace) -> None:
         self.tools = tools
@@ -55,26 +51,16 @@ class Reader:
         self._graph = workspace.graph
         self._known: tuple[Vocabulary, Speller] | None = None
 
-    def plan(self, text: str, turns: Sequence[Turn], choose: Choose | None = None) -> Plan:
+    def plan(self, text: str, turns: Sequence[Turn]) -> Plan:
         self._learn_the_bank()
         question = self._parse(text)
-        plan = self._answer_to_us(question, turns) or self._plan(question, turns)
-        if choose and plan.are_rivals and len(plan.offers) > 1:
-            place = choose(text, [offer.reading for offer in plan.offers])
-            return plan if place is None else plan.offers[place]
-        return plan
+        return self._answer_to_us(question, turns) or self._plan(question, turns)
 
-    def shortlist(self, text: str, turns: Sequence[Turn]) -> list[AnyTool]:
-        """Every tool, the likeliest first: those of the readings, then by the words shared with their examples."""
-        plan = self.plan(text, turns)
-        read = [one.tool for one in (plan, *plan.offers)]
-        said = set(stems(text))
-
-        def nearness(tool: AnyTool) -> tuple[bool, bool, int]:
-            shared = said & set(stems(" ".join([tool.summary, *tool.examples])))
-            return tool.name in read, bool(signs_of(tool).pattern.search(text.lower())), len(shared)
-
-        return sorted(self.tools.values(), key=nearness, reverse=True)
+    def with_ids(self, text: str, turns: Sequence[Turn]) -> str:
+        """The question for a model that sees no conversation: with the ids that its pronouns stand for."""
+        investigations = Investigations(self._parse(text), self._planner(turns).context, self._graph)
+        calls = investigations.fill(self.tools["generate_cypher"]).calls
+        return str(calls[0]["question"]) if calls else text
 
     def _learn_the_bank(self) -> None:
         """Again whenever its data has changed."""

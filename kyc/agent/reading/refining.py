@@ -8,7 +8,6 @@ from kyc.agent.reading.filling import Filler
 from kyc.agent.reading.investigations import Investigations, signs_of
 from kyc.agent.reading.query.context import Context
 from kyc.agent.reading.question import Question
-from kyc.domain.query.parts import ROWS
 from kyc.graph.connection import Graph
 from kyc.text import stems
 from kyc.tools.core.arguments import Refers, Slot, marks
@@ -30,11 +29,10 @@ _FREE_TEXT = {Slot.QUESTION, Slot.CYPHER, Slot.NOTE, Slot.CASE}
 
 def next_page(tool: AnyTool, arguments: dict[str, Any], wording: str) -> dict[str, Any] | None:
     said = _NEXT_PAGE.search(wording.lower())
-    if not said or "offset" not in tool.arguments.model_fields:
-        return None
-    asked = tool.parse(arguments)
-    size = {"limit": int(said[1] or said[2])} if said.lastindex else {}
-    return arguments | {"offset": asked.offset + (asked.limit or ROWS)} | size
+    following = tool.next_page(arguments) if said else None
+    if said and following and said.lastindex:
+        following["limit"] = int(said[1] or said[2])
+    return following
 
 
 def refine(tool: AnyTool, question: Question, context: Context, graph: Graph) -> list[dict[str, Any]] | None:

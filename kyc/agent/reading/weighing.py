@@ -124,7 +124,8 @@ class Weighing:
             return self._planner.decline(self._without_blind_queries(telling), question)
         line = self._tagger.tag(question.wording, question.mentions)
         line.take(*{token.kind for token in line} - {"unknown"})
-        return Plan(reply=replies.cannot_place(line.unplaced()) if line.unplaced() else replies.VAGUE)
+        words = line.unplaced()
+        return Plan(reply=replies.cannot_place(words) if words else replies.VAGUE, unplaced=words)
 
     def _without_blind_queries(self, readings: list[Reading]) -> list[Reading]:
         """A query that leaves over the very word for an investigation is not worth offering beside it."""

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 LANGUAGES = "en bg cs da de de_AT el es fi fr hr hu id it nb nl pl pt pt_PT ro ru sk sv tr uk"
 _BETWEEN_PARTS = {"de", "del", "г", "р"}  # as in "4 de marzo de 2025" and "4 марта 2025 г."
+_ENGLISH = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _WORD = re.compile(r"([^\W\d_]+)\.?")
 
 
@@ -33,6 +34,11 @@ def with_english_months(text: str) -> str:
     return _WORD.sub(translated, text)
 
 
+def month_number(name: str) -> int | None:
+    english = _months().get(fold(name))
+    return _ENGLISH.index(english) + 1 if english else None
+
+
 def _locales() -> list["Locale"]:
     from babel import Locale
 
@@ -41,12 +47,10 @@ def _locales() -> list["Locale"]:
 
 @cache
 def _months() -> dict[str, str]:
-    locales = _locales()
-    english = locales[0].months["format"]["abbreviated"]
     names = []
-    for locale in locales:
+    for locale in _locales():
         for number, name in _month_names(locale):
-            names.append((name, english[number]))
+            names.append((name, _ENGLISH[number - 1]))
     return _unambiguous(names)
 
 

@@ -85,7 +85,7 @@ TRANSACTIONS = Table(
     {
         "id": _ID,
         "amount": Field("money", "{n}.amount", "amount", ("Transaction", "amount")),
-        "amount_usd": Field("number", "round({usd}, 2)", "value in USD", ("Transaction", "currency")),
+        "amount_usd": Field("number", "round({usd}, 2)", "value at dated rates", ("Transaction", "currency")),
         "currency": _stored("Transaction", "currency", "text", "currency, ccy, denomination"),
         "channel": _stored("Transaction", "channel", "text", "channel, rail, method, payment method, payment type"),
         "reference": Field(

@@ -28,6 +28,10 @@ class Figure(BaseModel):
         return len(self.amounts) > 1
 
     @property
+    def is_in_usd(self) -> bool:
+        return self.field == "amount_usd" and self.function != "distinct"
+
+    @property
     def is_empty(self) -> bool:
         return self.value is None and not self.amounts
 
@@ -42,6 +46,8 @@ class Figure(BaseModel):
             return f"{money(self.usd, 'USD')} at dated rates ({listing(map(str, self.amounts))})"
         if self.amounts:
             return listing(map(str, self.amounts))
+        if self.is_in_usd and isinstance(self.value, int | Decimal):
+            return money(Decimal(self.value), "USD")
         if isinstance(self.value, int | Decimal):
             return f"{Decimal(plain(Decimal(self.value))):,f}"
         return self.value or "not recorded"

@@ -36,6 +36,9 @@ class Measure(Part):
         return self
 
 
+TOTAL = Measure(function="sum", field="amount")
+
+
 class Condition(Part):
     """One of: `field` with `op` and `value`; `related`; `any`; `all`; `earlier`."""
 

@@ -16,7 +16,15 @@ _COUNT_OPS = OPS | {">": "more than", "<": "fewer than"}
 _DATE_OPS = {"=": "on", ">": "after", ">=": "on or after", "<": "before", "<=": "on or before"}
 _TEXT_OPS = {"contains": "contains", "mentions": "mentions", "ends_with_digits": "ends in"}
 _DATE_VERBS = {"date": "", "birth_date": "born ", "opened_on": "opened "}
-_VALUE_LEADS = {"channel": "by", "currency": "in", "country": "in", "weekday": "on a"}
+_VALUE_LEADS = {
+    "month": "in",
+    "quarter": "in",
+    "year": "in",
+    "channel": "by",
+    "currency": "in",
+    "country": "in",
+    "weekday": "on a",
+}
 _FUNCTIONS = {"sum": "total", "smallest": "smallest", "largest": "largest", "net": "net"}
 _KINDS = {"company": ("company", "companies"), "person": ("individual", "individuals")}
 _IDENTIFIERS = {"address": "addresses", "ip": "IP addresses", "email": "email addresses"}

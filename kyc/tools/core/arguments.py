@@ -71,7 +71,6 @@ class Slot(Enum):
     UNTIL = auto()
     MIN_AMOUNT = auto()
     MAX_AMOUNT = auto()
-    COUNTERPARTY = auto()
     CURRENCY = auto()
     TOPIC = auto()  # the question without its entities and its framing
     AS_OF = auto()

@@ -18,6 +18,7 @@ from kyc.workspace.actor import Right
 
 # These read the case itself, or list the whole bank: gathering them would put strangers into the case.
 NOT_GATHERED = ("get_case", "get_schema", "list_alerts", "list_hubs", "read_evidence", "search_entities")
+KEPT_DETAILS = 60  # for summaries; statements are made afresh from the whole result
 
 
 @dataclass
@@ -77,7 +78,7 @@ def _success(result: Result) -> dict[str, Any]:
         "status": "ok",
         "result": json.loads(result.model_dump_json()),  # through text, which turns NaN into null
         "headline": result.headline(),
-        "details": result.details(),
+        "details": result.details()[:KEPT_DETAILS],
         "subjects": result.subjects(),
     }
 

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, Generic, Literal, TypeVar, get_type_hints
 
 from pydantic import ValidationError
 
+from kyc.domain.query.parts import ROWS
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
 from kyc.graph.entities import resolve_ids
@@ -58,6 +59,13 @@ class Tool(Generic[A, R]):
             )
             takes = listing(self.arguments.model_fields, limit=20) or "no arguments"
             raise Refused(f"Bad arguments for {self.name} ({problems}). It takes {takes}.") from None
+
+    def next_page(self, given: dict[str, Any]) -> dict[str, Any] | None:
+        """The arguments that go on where these stop, if the tool has pages."""
+        if "offset" not in self.arguments.model_fields:
+            return None
+        asked = dict(self.parse(given))
+        return given | {"offset": asked["offset"] + (asked["limit"] or ROWS)}
 
     @property
     def right(self) -> Right:

@@ -1,12 +1,12 @@
 """A result as numbered statements: sentences made by code that cover all of it, and what it lacks."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
-from kyc.schemas import Block, Code, Result, Table, Tree
+from kyc.errors import Refused
+from kyc.schemas import Result
 from kyc.tools import all_tools
 from kyc.tools.core.evidence import Evidence
 
@@ -14,6 +14,14 @@ from kyc.tools.core.evidence import Evidence
 class Statement(BaseModel):
     number: str  # "3.2" is the second of evidence item 3
     text: str
+
+    @property
+    def item(self) -> int:
+        return int(self.number.partition(".")[0])
+
+    @property
+    def place(self) -> int:
+        return int(self.number.partition(".")[2])
 
 
 def result_of(item: Evidence) -> Result | None:
@@ -28,28 +36,29 @@ def result_of(item: Evidence) -> Result | None:
 
 def statements_of(item: Evidence) -> list[Statement]:
     """The answer first, then what limits it, then each row."""
-    texts = [line for line in item.headline.splitlines() if line] if item.ok else []
+    texts = item.headline.splitlines() if item.ok else []
     texts += item.caveats
     if item.ok and not item.result.get("truncated"):
         texts.append(item.result.get("coverage", ""))
-    texts += item.details
     result = result_of(item)
-    if result and not result.details_cover_the_view:
-        texts += [text for block in result.view() for text in _in_words(block)]
-    distinct = dict.fromkeys(re.sub(r"\s*\n\s*", " ", text) for text in texts if text)
+    texts += result.details() if result else item.details
+    distinct = dict.fromkeys(one_line(text) for text in texts if text)
     return [Statement(number=f"{item.number}.{place}", text=text) for place, text in enumerate(distinct, 1)]
 
 
-def _in_words(block: Block, above: str = "") -> Iterator[str]:
-    if isinstance(block, Table):
-        title = f"{block.title}. " if block.title else ""
-        for row in block.rows:
-            cells = zip(block.columns, row, strict=True)
-            yield title + "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in cells if cell not in (None, ""))
-    elif isinstance(block, Tree):
-        if not block.branches:
-            yield above + block.label
-        for branch in block.branches:
-            yield from _in_words(branch, f"{block.label.rstrip(':')}: ")
-    else:
-        yield above + (block.text if isinstance(block, Code) else block)
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def find_statements(evidence: Sequence[Evidence], numbers: Sequence[str]) -> list[Statement]:
+    """Those with these numbers, in their order."""
+    items = {str(item.number): item for item in evidence if item.ok and item.name != "read_evidence"}
+    found = {}
+    for item_number in dict.fromkeys(number.partition(".")[0] for number in numbers):
+        if item_number not in items:
+            raise Refused(f"There is no result [{item_number[:20]}] in this conversation.")
+        found.update({statement.number: statement for statement in statements_of(items[item_number])})
+    for number in numbers:
+        if number not in found:
+            raise Refused(f"There is no statement [{number[:20]}].")
+    return [found[number] for number in dict.fromkeys(numbers)]

@@ -1,6 +1,7 @@
 """A memory as it is stored and read. No statement here changes one."""
 
 import json
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time
@@ -13,7 +14,7 @@ from kyc.graph.connection import Graph, Row, Run
 from kyc.graph.vocabulary import MEMORY_LINKS, memory_link
 from kyc.models.lazy_embedder import LazyEmbedder
 from kyc.schemas import Key, Tree
-from kyc.text import listing
+from kyc.text import listing, quoted
 from kyc.tools.core.evidence import Evidence
 from kyc.workspace.actor import Actor, Writer
 
@@ -95,6 +96,13 @@ class Memory(BaseModel):
         since = f", holding from {self.valid_from[:10]}" if self.valid_from else ""
         return f"{self.id}, by {self.author} on {(self.created_at or '')[:10]}{writer}{since}"
 
+    def sentence(self) -> str:
+        text = f"Memory {self.byline}, about {listing(self.about, 4) or 'nobody'}"
+        text += f", says: {quoted(self.content)}" if self.content else ", is a retraction."
+        if self.supersedes:
+            text += f" It replaces {self.supersedes}, for the reason {quoted(self.reason or '')}."
+        return text
+
     def tree(self) -> Tree:
         title = self.byline
         if self.about:
@@ -115,7 +123,7 @@ def on_customer(graph: Graph, customer_id: str, limit: int) -> tuple[list[Memory
 def resting_on(text: str, about: set[Key], evidence: Sequence[Evidence]) -> list[Evidence]:
     """The items that the text cites, or else the latest that hold what it is about."""
     findings = [item for item in evidence if item.ok and not item.name.endswith("_memory")]
-    cited = [item for item in findings if f"[{item.number}]" in text]
+    cited = [item for item in findings if re.search(rf"\[{item.number}(?:\.\d+)?\]", text)]
     if cited:
         return cited
     related = [item for item in findings if _holds_any(item, about)]

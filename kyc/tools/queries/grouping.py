@@ -9,10 +9,10 @@ from kyc.domain.query.figures import Group, need_rates
 from kyc.domain.query.parts import BY_MEASURE, ROWS
 from kyc.domain.query.wording import plural
 from kyc.errors import Refused
-from kyc.text import count
+from kyc.text import capitalised, count
 from kyc.tools.queries import caveats
 from kyc.tools.queries.measuring import figures_in_words, row_of
-from kyc.tools.queries.result import NAMED, Asked, Records, capitalised, in_a_row
+from kyc.tools.queries.result import NAMED, Asked, Records, in_a_row
 
 IN_HEADLINE = 12  # a year of months
 IN_FULL = 5
@@ -146,7 +146,8 @@ class Grouping:
         if query.limit and query.order_by == BY_MEASURE:
             end = "highest" if query.descending else "lowest"
             after = f" after the first {query.offset:,}" if query.offset else ""
-            return f"{capitalised(in_a_row(lines, NAMED))}. That is the {end}{after} of {scope}."
+            verb = "That is" if len(shown) == 1 else "Those are"
+            return f"{capitalised(in_a_row(lines, NAMED))}. {verb} the {end}{after} of {scope}."
         if len(shown) > IN_FULL:  # the table has the rest
             lines = [f"{', '.join(self._labels(group))}: {self._in_brief(group)}" for group in shown]
         return f"{scope}: {in_a_row(lines, NAMED if all(self._are_entities) else IN_HEADLINE)}."

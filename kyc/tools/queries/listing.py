@@ -6,15 +6,15 @@ from typing import Any
 from kyc.domain.money import NO_CURRENCY, money
 from kyc.domain.query.catalogue import IDENTIFIER_LABELS
 from kyc.domain.query.figures import Group
-from kyc.domain.query.parts import ROWS, Measure, Query
+from kyc.domain.query.parts import ROWS, TOTAL, Query
 from kyc.domain.query.predicates import single_value
 from kyc.domain.query.wording import number
 from kyc.graph.connection import Row
 from kyc.schemas import Subject
+from kyc.text import capitalised, quoted
 from kyc.tools.queries import caveats
-from kyc.tools.queries.result import NAMED, Asked, Records, capitalised, in_a_row
+from kyc.tools.queries.result import NAMED, Asked, Records, in_a_row
 
-TOTAL = Measure(function="sum", field="amount")
 _IN_TITLE = ("name", "is_pep", "on_watchlist", "sanctioned", "value", "holder")
 
 
@@ -100,6 +100,8 @@ class Listing:
         if single_value(query.where, "id") and len(query.where) == 1:
             return f"{capitalised(self._sentence(rows[0]))}."
         items = self._sentence(rows[0]) if len(rows) == 1 else in_a_row([self._brief(row) for row in rows])
+        if query.order_by and query.limit and len(rows) == whole.records > 1:
+            return f"{found}, {self._asked.wording.extreme(query)} first: {items}."
         if query.order_by and query.limit:
             place = f"{len(rows):,} " if len(rows) > 1 else ""
             after = f", after the first {query.offset:,}" if query.offset else ""
@@ -130,6 +132,8 @@ class Listing:
             return self._names.title(value)
         if kind == "money":
             return money(Decimal(value), row.get("currency") or NO_CURRENCY)
+        if name == "amount_usd":
+            return money(Decimal(str(value)), "USD")
         if kind == "flag":
             return "yes" if value else "no"
         return number(value) if kind == "number" else str(value)
@@ -183,7 +187,7 @@ class Listing:
         if row.get("time"):
             text += f" on {row['time'][:10]}"
         if row.get("reference"):
-            text += f", reference “{row['reference']}”"
+            text += f", reference {quoted(row['reference'])}"
         if self._query.show:
             return f"{self._facts(row, self._query.show)}, in {text}"
         return text

@@ -6,9 +6,9 @@ from kyc.domain.money import money
 from kyc.domain.query.figures import Figure, Group, need_rates, rounded
 from kyc.domain.query.parts import Measure, Query, Side, equals
 from kyc.domain.query.wording import number
-from kyc.text import count, listing
+from kyc.text import capitalised, count, listing
 from kyc.tools.queries import caveats
-from kyc.tools.queries.result import Asked, Records, capitalised, in_a_row
+from kyc.tools.queries.result import Asked, Records, in_a_row
 
 _BOTH_WAYS = [Side(where=[equals("direction", way)]) for way in ("in", "out")]
 
@@ -114,7 +114,7 @@ def _sizes(found: list[Figure]) -> tuple[list[Decimal], str | None]:
     sizes = [figure.size(in_usd) for figure in found]
     numbers = [size for size in sizes if isinstance(size, Decimal)]
     currencies = [amount.currency for figure in found for amount in figure.amounts]
-    currency = "USD" if in_usd else next(iter(currencies), None)
+    currency = "USD" if in_usd or found[0].is_in_usd else next(iter(currencies), None)
     return (numbers if len(numbers) == len(sizes) else []), currency
 
 

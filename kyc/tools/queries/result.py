@@ -15,8 +15,6 @@ NAMED = 10  # in a headline
 
 
 class Records(Result):
-    details_cover_the_view = True
-
     reading: str = ""  # the query in plain words
     answer: str
     rows: list[dict[str, Any]] = []  # an entity in a row is "Label:id"; an amount is a string of digits
@@ -31,6 +29,9 @@ class Records(Result):
 
     def details(self) -> list[str]:
         return self.sentences
+
+    def heading(self) -> str:
+        return f"From “{self.reading}”:"
 
     def view(self) -> list[Block]:
         return [Table(self.columns, self.cells)] if len(self.cells) > 1 else []
@@ -84,10 +85,6 @@ class Asked:
 
     def nothing(self) -> str:
         return f"{'Not recorded' if self.query.subject == 'identifiers' else 'None'}: {self.counted(0)}."
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def in_a_row(items: list[str], most: int = NAMED) -> str:

@@ -6,10 +6,9 @@ from kyc.agent.reading.query.context import Context
 from kyc.agent.reading.query.payments import WAY_OF, Roles, filters, parties_to_payments
 from kyc.agent.reading.query.phrases import Phrase, lead_of, phrases
 from kyc.agent.reading.words.tokens import Line, Token, Unclear
-from kyc.domain.query.parts import BY_MEASURE, Condition, Measure, Query
+from kyc.domain.query.parts import BY_MEASURE, TOTAL, Condition, Measure, Query
 
 COUNT = Measure()
-TOTAL = Measure(function="sum", field="amount")
 USUAL_LIMIT = 10  # for "the largest payments"
 ASKS = ("count", "sum", "average", "median", "net", "extreme", "dimension", "limit", "distinct", "order")
 Shape = dict[str, Any]  # the arguments of a query, other than its subject and conditions

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from kyc.agent.reading.query.about_payments import COUNT, TOTAL
+from kyc.agent.reading.query.about_payments import COUNT
 from kyc.agent.reading.query.composing import Composer
 from kyc.agent.reading.query.payments import RELATIONS, ROLE_OF, way_of
 from kyc.agent.reading.query.phrases import phrases
 from kyc.agent.reading.words.tokens import Line, Token, Unclear
-from kyc.domain.query.parts import Condition, Measure, Query, Side, equals
+from kyc.domain.query.parts import TOTAL, Condition, Measure, Query, Side, equals
 from kyc.domain.query.predicates import single_value
 
 _JOINTS = ("versus", "or", "and", "minus")

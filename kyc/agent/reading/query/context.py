@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from functools import cached_property
 
 from kyc.agent.conversation import Turn
 from kyc.agent.reading.words.dates import PeriodReader
@@ -37,7 +38,7 @@ class Context:
         """Even if it was refused."""
         return next((turn.evidence[-1] for turn in reversed(self.turns) if turn.evidence), None)
 
-    @property
+    @cached_property
     def last_query(self) -> Query | None:
         if self.last and self.last.name == "query_records":
             return Query(**dict(QueryArguments.model_validate(self.last.arguments)))

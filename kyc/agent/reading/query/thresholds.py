@@ -1,8 +1,8 @@
 """Bounds on how many payments a party has, or on their total, as against bounds on each payment."""
 
-from kyc.agent.reading.query.about_payments import COUNT, TOTAL
+from kyc.agent.reading.query.about_payments import COUNT
 from kyc.agent.reading.words.tokens import Line, Token, Unclear
-from kyc.domain.query.parts import Measure
+from kyc.domain.query.parts import TOTAL, Measure
 
 SMALL_SUM = 15_000  # a bound up to this may as well be on each payment as on their total
 DESCRIBING = ("filter", "way", "currency", "distinct", "other", "single", "count", "lead:of")

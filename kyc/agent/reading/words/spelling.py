@@ -56,5 +56,7 @@ class Speller:
         dictionary = self._dictionary()
         if not dictionary or word in dictionary or word.removesuffix("s") in dictionary:
             return typed
-        near = process.extractOne(word, self._targets, scorer=OSA.distance, score_cutoff=1 + (len(word) > 7))
+        has_a_root = word[:-2] in dictionary  # "retirees" is no slip for "retrieves"
+        slips = 2 if len(word) > 7 and not has_a_root else 1
+        near = process.extractOne(word, self._targets, scorer=OSA.distance, score_cutoff=slips)
         return near[0] if near else typed

@@ -27,6 +27,7 @@ _FAMILIES = {
     "cash": {"cash", "atm"},
     "crypto": {"crypto", "bitcoin"},
 }
+_USUAL_CODES = ("USA", "UAE", "BVI", "GBR", "RUS", "IRN", "PRK", "CHN")
 _TRAITS = {"customers": "trait", "accounts": "account_trait", "transactions": "filter"}
 
 
@@ -126,7 +127,9 @@ class Vocabulary:
         if len(name) > 3:
             is_whole = length == 1 or not country_code(" ".join(words[: length - 1]))
             return country_code(name) if is_whole or name.istitle() or "united" in name.lower() else None
-        is_held = name in self._profile.values("Customer", "country") or len(name) == 3
+        # Many abbreviations are also a country's code: VAT, PAN, SUM.
+        held = self._profile.values("Customer", "country")
+        is_held = name in held or name in _USUAL_CODES or (len(name) == 3 and country_code(name) in held)
         is_code = name == "US" or (name.isupper() and is_held and (name.lower(),) not in self._phrases)
         return country_code(name) if is_code else None
 

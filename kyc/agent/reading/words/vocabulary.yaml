@@ -184,7 +184,7 @@ verb:out way:out channel:cash: >-
   withdraw, withdraws, withdrew, withdrawn, withdrawing, withdrawed, take|takes|took|taken|taking|drew|draw|drawn|pulled|cashed out
 verb:in: >-
   receive, receives, received, receiving, get, gets, got, gotten, getting, earn, earns, earned, collected, collect, collects,
-  get|gets|got|getting paid, take|takes|took|taken|taking|brought|bring|brings|pulled|pulls|raked in, accepted
+  get|gets|got|getting paid, take|takes|took|taken|taking|brought|bring|brings|pull|pulled|pulls|rake|raked in, accepted
 verb:in way:in: >-
   credited, come|comes|came|coming|flow|flowed|flowing|flows|went|go|goes|gone in, arrive, arrives, arrived, land, lands, landed, entered,
   enter, enters, entering, hit
@@ -263,6 +263,7 @@ one: one, ones
 missing:a forecast: will, forecast, predict, prediction, projected, projection, expected to, going to, likely, next month|quarter|year|week
 missing:balances: balance, overdraft, overdrawn
 missing:the bank's own income: fee|interest|commission income|revenue, interest rate, revenue, profit, we earn|earned|charge|charged|make
+missing:payment statuses: held|flagged for review
 missing:logins: log|logged in to online|internet|mobile, last login|logon, last log|logged in, login history|attempt|time
 missing:credit data: credit score|rating|limit|history|report|check|file|line|risk|bureau
 missing:whether a payment failed: declined, rejected, bounced, failed, returned, reversal, chargeback, pending, disputed
