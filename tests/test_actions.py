@@ -99,7 +99,7 @@ def test_whoever_may_only_read_changes_nothing_and_is_recorded(bank, tmp_path):
     ("broken", "command"),
     [
         ("kyc.tools.customer.cases_on", ["tool", "get_customer_and_accounts", {"customer_id": "C1"}]),
-        ("kyc.agent.loop.answer", ["ask", "Who is Maria Lopez?"]),
+        ("kyc.agent.answering.Answering.answer", ["ask", "Who is Maria Lopez?"]),
         ("kyc.graph.cases.all_cases", ["case", "list"]),
     ],
 )

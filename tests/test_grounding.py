@@ -273,3 +273,11 @@ def test_evidence_shows_one_item(bank, kyc):
         part in out for part in ('Arguments: {"customer_id": "C1"}', "MATCH (c:Customer {id: $id})", "Coverage:")
     )
     assert '"amount": "12480.5"' in out and "from 1 to 1" in out
+
+
+def test_a_name_that_the_model_put_right_is_no_warning(bank, kyc, stand_in):
+    by_name, by_id = (Calls("summarize_activity", {"entity_id": given}) for given in ("Maria Lopes", "C1"))
+    about_another = Calls("summarize_activity", {"entity_id": "C2"})
+    stand_in.as_openai(by_name, by_id, "[2.1]", by_name, about_another, "[2.1]")
+    assert "gave no result" not in ask(kyc, "Totals for Maria Lopes?")["answer"]
+    assert "gave no result" in ask(kyc, "Totals for Maria Lopes and C2?")["answer"]

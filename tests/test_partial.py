@@ -57,7 +57,7 @@ def test_every_command_says_so(may, kyc):
 
 def test_every_tool_that_reads_the_graph_says_so(may, bank, kyc):
     without_data = [tool.name for tool in all_tools().values() if tool.needs == "nothing"]
-    assert without_data == ["compare_names", "read_evidence"]  # which repeats its result's warnings
+    assert without_data == ["calculate", "compare_names", "read_evidence"]  # two repeat their sources' warnings
     assert PARTIAL in kyc("tool", "get_schema").json["warnings"][-1]
     assert PARTIAL in kyc("tool", "get_customer_and_accounts", {"customer_id": "P1"}).json["error"]
 

@@ -122,7 +122,7 @@ def test_each_tools_examples_are_read_as_that_tool_or_a_query(bank):
     ids = {"CUST_00001": "C1", "CUST_00002": "C2", "ACCT_00001": "A1", "ACCT_00002": "A2", "TXN_000001": "T1"}
     misread = {}
     for name, tool in all_tools().items():
-        for example in tool.examples if tool.writes == "nothing" and name != "read_evidence" else ():
+        for example in tool.examples if tool.writes == "nothing" and name not in ("read_evidence", "calculate") else ():
             question = re.sub(r"(?:CUST|ACCT|TXN)_\d+", lambda match: ids[match[0]], example)
             plan = reader.plan(question, [])
             is_asked_back = plan.reply and plan.reply.startswith("Which ")

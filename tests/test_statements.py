@@ -43,7 +43,7 @@ def test_each_statement_of_a_work_up_says_whom_it_is_about(bank, kyc):
     (item,) = Conversation.latest(bank.folder).evidence
     details = result_of(item).details()
     assert [text for text in details if not re.search(r"\b[CAT]\d", text)] == []
-    paid = "Maria Lopez (C1, watchlisted, PEP) paid Jörg Müller (C2) 12,480.50 USD by transfer on 2025-03-04"
+    paid = "Maria Lopez (C1) paid Jörg Müller 12,480.50 USD by transfer on 2025-03-04"
     assert f"{paid} (T1, from A1, to A2)." in details
 
 

@@ -8,6 +8,7 @@ from kyc.agent import playbook
 from kyc.agent.answering import Answering
 from kyc.agent.choice import Choice, choose_model
 from kyc.agent.conversation import Answer, Conversation, Turn
+from kyc.agent.grounding.arguments import strings_in
 from kyc.agent.inquiry import Inquiry, Screen
 from kyc.agent.reading.reader import Reader
 from kyc.agent.reading.references import ORDINALS, find_reference
@@ -18,6 +19,7 @@ from kyc.graph.state import read_state
 from kyc.models import ChatModel
 from kyc.tools import offered_tools
 from kyc.tools.core.definition import AnyTool
+from kyc.tools.core.evidence import Evidence
 from kyc.tools.core.supplies import Caller, Earlier
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
@@ -164,12 +166,25 @@ def _flagged(inquiry: Inquiry, answer: Answer) -> Answer:
     return answer
 
 
+def _was_put_right(item: Evidence, this_turn: list[Evidence], cited: set[str]) -> bool:
+    """A call that was asked "Do you mean…?", and was then made again about someone whom that question named."""
+    if item.status != "refused":
+        return False
+    for later in this_turn:
+        is_a_retry = later.number > item.number and later.name == item.name and str(later.number) in cited
+        if is_a_retry and any(f"({value})" in item.headline for value in strings_in(later.arguments)):
+            return True
+    return False
+
+
 def _caveats(inquiry: Inquiry, answer: Answer) -> list[str]:
     cited = {number.partition(".")[0] for number in answer.cited or []}
     caveats = []
     for item in inquiry.conversation.evidence:
         is_fresh = any(item is own for own in inquiry.turn.evidence)
         is_named = not item.ok and answer.cited is None  # among the headlines
+        if _was_put_right(item, inquiry.turn.evidence, cited):
+            continue
         if str(item.number) in cited or (is_fresh and not is_named):
             caveats += [line for line in item.caveats if line not in answer.prose]
     if inquiry.refusal:

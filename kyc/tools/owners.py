@@ -120,7 +120,7 @@ class Ownership(Result):
         sentences = []
         for owner in self.owners:
             share = percent(owner.share, owner.share_max)
-            standing = f" ({owner.standing})" if owner.standing else ""
+            standing = f"; this owner's standing: {owner.standing}" if owner.standing else ""
             sentences.append(f"{owner.title} holds {share} of {self.company.title} in all{standing}.")
         titles = self._titles()
         for holding in self.holdings:

@@ -210,6 +210,8 @@ class Wording:
         if name == "direction":
             return no + listing((_WAYS.get(str(value), str(value)) for value in values), last="or")
         shown = [self.title(str(value)) if field.type == "party" else str(value) for value in values]
+        if name == "time" and condition.op in _DATE_OPS:
+            return f"{no}{_DATE_OPS[condition.op]} {values[0]}"
         if condition.op not in ("=", "in"):
             return f"{no}with the {field.caption} {OPS.get(condition.op, 'between')} {listing(shown)}"
         lead = _VALUE_LEADS.get(name, f"with the {field.caption}")

@@ -146,6 +146,8 @@ class Grouping:
         if query.limit and query.order_by == BY_MEASURE:
             end = "highest" if query.descending else "lowest"
             after = f" after the first {query.offset:,}" if query.offset else ""
+            if total == 1 and not query.offset:
+                return f"{capitalised(lines[0])}. There is only {scope}."
             verb = "That is" if len(shown) == 1 else "Those are"
             return f"{capitalised(in_a_row(lines, NAMED))}. {verb} the {end}{after} of {scope}."
         if len(shown) > IN_FULL:  # the table has the rest

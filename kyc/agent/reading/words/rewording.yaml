@@ -13,6 +13,8 @@
   put: 'cannot'
 - find: '\b(first|second|third) (and|vs\.?|versus|or|to|with|than) (?:in )?(?:the )?(second|third|fourth) (half|halves|quarter)s?\b'
   put: '\1 \4 \2 \3 \4'
+- find: '\b(?:the )?(?:full|whole|entire|calendar)[ -]year (?:of )?(?=\d{4})'
+  put: ''
 - find: '\bhalves\b'
   put: 'half'
 - find: '\b(?:an)?other (currency|currencies|country|countries|channels?) than\b'
