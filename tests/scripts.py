@@ -22,6 +22,7 @@ def every_tool(demo, truth):
         /list_alerts
         /find_networks 2
         /screen_name {listed}
+        /screen_counterparties
         /compare_names "Ana Ruiz" "Anna Ruis"
         /find_owners {company}
         /create_memory "Called twice" customer_ids={a}

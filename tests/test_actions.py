@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from kyc.data.importing.sheet import Options
+from kyc.data.importing.options import Options
 from kyc.data.loads import generate_bank, import_table
 from kyc.errors import Refused
 from kyc.graph.state import read_state

@@ -54,6 +54,7 @@ READS = [
 ]
 TESTED_APART = {
     *("get_schema", "read_cypher", "generate_cypher", "write_cypher", "compare_names", "screen_name"),
+    "screen_counterparties",
     *("create_memory", "correct_memory", "get_case", "read_evidence", "calculate"),
     *("query_records", "get_statement", "find_holdings", "find_blocked_companies"),
 }

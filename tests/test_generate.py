@@ -91,3 +91,25 @@ def test_a_half_finished_load_is_noticed_and_redone(empty, kyc, monkeypatch):
     assert "didn't finish" in outcome.err and outcome.json["tool_calls"][0]["result"]["rings"]
     transactions = empty.graph.read("RETURN COUNT { (:Transaction) } AS n")[0]["n"]
     assert transactions == len(generate_dataset.build_bank(40, 3).payments)
+
+
+def test_no_account_is_overdrawn_and_customers_have_particulars():
+    bank = build_bank(300, 5)
+    balances = {account: account.opening_balance for account in bank.accounts if account.owner}
+    for payment in bank.payments:
+        for account, sign in ((payment.source, -1), (payment.target, 1)):
+            if account in balances and account.currency == payment.currency:
+                balances[account] += sign * payment.cents / 100
+                assert balances[account] > -0.01
+    people = [party for party in bank.parties if party.kind == "person"]
+    assert all(all(person.particulars.values()) for person in people)
+
+
+def test_the_demo_answers_questions_on_its_particulars(demo, converse):
+    due = demo.graph.read(
+        "MATCH (c:Customer {risk_rating: 'high'}) WHERE date(c.last_review) < date() - duration('P1Y') "
+        "RETURN count(c) AS n"
+    )
+    overdue, hits = converse("high-risk customers overdue for review", "Do any counterparties have a sanctions hit?")
+    assert overdue["answer"].startswith(f"{due[0]['n']:,} customers")
+    assert {found["counterparty"] for found in hits["tool_calls"][0]["result"]["hits"]} == {"Zorvetta Marine Trdg Ltd"}

@@ -12,8 +12,9 @@ from babel.dates import format_date
 
 from kyc.data.importing import values
 from kyc.data.importing.languages import LANGUAGES
+from kyc.data.importing.options import Options
 from kyc.data.importing.phones import dialled_digits
-from kyc.data.importing.sheet import Options, Sheet
+from kyc.data.importing.sheet import Sheet
 from kyc.data.importing.templates import TEMPLATES
 from kyc.data.loader import Loader
 from kyc.errors import Refused
@@ -167,8 +168,9 @@ def test_an_id_that_returns_changed_is_reported(empty, kyc, save):
 
 def test_the_templates_load_the_same_in_any_order(empty, kyc, save):
     def snapshot():
-        nodes = "MATCH (n) WHERE NOT n:KycState RETURN labels(n) AS l, n {.*, kyc_source: null} AS p ORDER BY n.id"
-        links = "MATCH (a)-[r]->(b) RETURN a.id, type(r), b.id, properties(r) ORDER BY a.id, b.id, type(r)"
+        unsourced = "{.*, kyc_source: null, kyc_imports: null, kyc_claims: null}"
+        nodes = f"MATCH (n:!(KycState|KycImport)) RETURN labels(n) AS l, n {unsourced} AS p ORDER BY n.id"
+        links = f"MATCH (a)-[r]->(b) RETURN a.id, type(r), b.id, r {unsourced} ORDER BY a.id, b.id, type(r)"
         return [(sorted(row["l"]), row["p"]) for row in empty.graph.read(nodes)], empty.graph.read(links)
 
     graphs = []
@@ -247,7 +249,7 @@ def test_names_birth_dates_and_flags_as_people_write_them(save):
 def test_the_report_totals_what_was_loaded_and_names_what_was_not(empty, kyc, save):
     rows = ["1,2025-01-01,A,B,10,x", "2,2025-01-01,A,B,20,x", "1,2025-01-01,A,B,10,x", "2,2025-01-01,A,Z,999,x"]
     said = kyc("import", "transactions", save("id,date,from,to,amount,Risk\n" + "\n".join(rows)), "--skip-bad-rows").out
-    assert "2 accounts" in said and ": 30 USD" in said and "Not imported: Risk" in said
+    assert "2 accounts" in said and ": 30 USD" in said and "Kept as properties: risk (text)" in said
 
 
 @pytest.mark.parametrize("language", LANGUAGES.split())

@@ -191,7 +191,7 @@ def test_what_was_not_screened_is_never_clear(empty, kyc, call, folder):
     (hit,) = call(empty, "screen_name", name="c1").hits
     assert hit.speaks_against == ["the entry is for a company"]
     assert all("Not screened" in kyc("tool", "screen_name", {"name": id}).json["error"] for id in ("C2", "C999"))
-    assert kyc("screen", "--json").json["warnings"] == ["Not screened, for want of a name: 1 party."]
+    assert kyc("screen", "--json").json["warnings"][-1] == "Not screened, for want of a name: 1 party."
     assert call(empty, "screen_name", name="Zorvat Shipping, Havana Branch").hits
 
 

@@ -8,21 +8,29 @@ import click
 from kyc.cli.command import command
 from kyc.cli.flags import remember_setting
 from kyc.cli.tables import reading_options, table_flags
+from kyc.data.history.register import past_imports
 from kyc.data.importing.templates import TEMPLATES
-from kyc.data.loads import import_sanctions, import_table
+from kyc.data.loads import import_sanctions, import_table, undo_import
 from kyc.errors import UsageError
 from kyc.graph.state import read_state
 from kyc.text import printable
 from kyc.workspace import Workspace
 from kyc.workspace.actor import Actor
 
-KINDS = ["transactions", "customers", "accounts", "identifiers", "ownership", "rates"]
+KINDS = ["transactions", "customers", "accounts", "identifiers", "ownership", "rates", "countries"]
 
 
 @command
-@click.argument("kind", required=False, type=click.Choice([*KINDS, "list"]), metavar="KIND")
+@click.argument("kind", required=False, type=click.Choice([*KINDS, "statement", "list"]), metavar="KIND")
 @click.argument("files", nargs=-1, type=Path, metavar="FILE...")
 @table_flags
+@click.option("--list", "lists_past", is_flag=True, help="list past imports")
+@click.option("--undo", metavar="IMPORT", help="take one back, by its number or its file's name")
+@click.option("--account", metavar="ID", help="whose statement it is")
+@click.option("--positive", type=click.Choice(["in", "out"]), help="what a statement's amounts without a sign are")
+@click.option("--channel", "channels", multiple=True, metavar="WORD=CHANNEL", help="such as BAR=cash")
+@click.option("--drop", multiple=True, metavar="COLUMN", help="a column that is not to be kept")
+@click.option("--forget", is_flag=True, help="drop what was remembered for a statement's headings")
 @click.option("--template", type=click.Choice(KINDS), metavar="KIND", help="print a sample file")
 @click.option("--dry-run", is_flag=True, help="show the mapping and a profile, and write nothing")
 @click.option("--skip-bad-rows", is_flag=True, help="load the rest, and write the rejects to a file")
@@ -43,18 +51,32 @@ def import_files(
     kind: str | None,
     files: tuple[Path, ...],
     template: str | None,
+    lists_past: bool,
+    undo: str | None,
     list_name: str | None,
     in_place_of: str | None,
     **reading: Any,
 ) -> int:
     """Load your own data.
 
-    KIND is transactions, customers, accounts, identifiers, ownership, rates or list.
-    FILE is CSV, TSV, Excel or Parquet, or a register or a list as it is published.
+    KIND is statement, transactions, customers, accounts, identifiers, ownership, rates, countries or list.
+    FILE is CSV, TSV, Excel or Parquet, or a bank's statement, a register or a list as it is issued.
     """
     if template:
         print(TEMPLATES[template])
         return 0
+    if (lists_past or undo) and (kind or (lists_past and undo)):
+        raise UsageError("--list and --undo each stand alone, with no kind or file.")
+    if lists_past:
+        _print_past_imports(workspace)
+        return 0
+    if undo:
+        if reading["dry_run"]:
+            raise UsageError("--undo has no dry run. `kyc import --list` shows what each import loaded.")
+        print(printable("\n".join(undo_import(workspace, actor, undo))))
+        return 0
+    if reading["account"] and kind != "statement":
+        raise UsageError("--account is for `kyc import statement`.")
     if not (kind and files):
         raise UsageError("Name a kind and a file, as in `kyc import transactions payments.csv`.")
     for path in files:
@@ -72,3 +94,13 @@ def import_files(
             f"{gap} If that file has changed or is gone, import its successor with --in-place-of NAME."
         )
     return 0
+
+
+def _print_past_imports(workspace: Workspace) -> None:
+    imports = past_imports(workspace.graph)
+    if not imports:
+        print("No import is on record. Those of releases that kept no list can't be undone.")
+    for past in imports:
+        when = past.time.replace("T", " ")
+        state = "" if past.status == "loaded" else f", {past.status}"
+        print(printable(f"{past.number}  {past.kind} {past.file}, on {when} UTC by {past.user}{state}. {past.summary}"))

@@ -11,7 +11,7 @@ from kyc.cli.command import command
 from kyc.cli.render import Display
 from kyc.cli.tables import reading_options, table_flags
 from kyc.cli.terminal import console, print_json
-from kyc.domain.screening.hits import Verdict
+from kyc.domain.screening.hits import Hit, Verdict
 from kyc.errors import UsageError
 from kyc.graph.state import read_state
 from kyc.schemas import Table
@@ -35,6 +35,7 @@ Pair = tuple[str, str]  # a customer, and an entry of a list
 @click.option("--all", "with_cleared", is_flag=True, help="show cleared hits too")
 @click.option("--confirm", nargs=2, metavar="CUSTOMER ENTRY", help="record that a hit is true")
 @click.option("--clear", nargs=2, metavar="CUSTOMER ENTRY", help="record that a hit is false")
+@click.option("--counterparty", metavar="NAME", help="whose hit a verdict is on, if not the customer's own")
 @click.option("--reason", help="for --confirm and --clear")
 def screen(
     workspace: Workspace,
@@ -45,9 +46,10 @@ def screen(
     confirm: Pair | None,
     clear: Pair | None,
     reason: str | None,
+    counterparty: str | None,
     **reading: Any,
 ) -> int:
-    """Screen every customer, or a file of names, against the lists.
+    """Screen every customer and counterparty, or a file of names, against the lists.
 
     FILE has a name column; kind, birth_date and country help.
     """
@@ -57,7 +59,7 @@ def screen(
         if not reason:
             raise UsageError("A verdict needs --reason.")
         verdict: Verdict = "confirmed" if confirm else "cleared"
-        answer = give_verdict(workspace, actor, verdict, *pair, reason)
+        answer = give_verdict(workspace, actor, verdict, *pair, reason, counterparty)
         print(printable("\n".join([answer, *read_state(workspace.graph).gaps])))
         return 0
     options = reading_options(workspace.settings, "names", **reading)
@@ -77,13 +79,20 @@ def _print_json(batch: Batch) -> None:
     hits = []
     for id, name, hit, label in batch.hits:
         hits.append({"subject_id": id, "subject_name": name, "subject_label": label, **hit.model_dump()})
-    print_json({"screened": batch.screened, "coverage": batch.coverage, "warnings": batch.warnings, "hits": hits}, 2)
+    on_payments = [found.model_dump(mode="json") for found in batch.counterparty_hits]
+    about = {"screened": batch.screened, "coverage": batch.coverage, "warnings": batch.warnings}
+    print_json(about | {"hits": hits, "counterparty_hits": on_payments}, 2)
+
+
+def _every_hit(batch: Batch) -> list[tuple[str, str, Hit]]:
+    rows = [(id, f"{name}, as {hit.screened_as}" if hit.screened_as else name, hit) for id, name, hit, _ in batch.hits]
+    return rows + [(f"counterparty of {one.customer.id}", one.counterparty, one.hit) for one in batch.counterparty_hits]
 
 
 def _print_csv(batch: Batch) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["subject_id", "subject_name", *CSV_FIELDS])
-    for id, name, hit, _ in batch.hits:
+    for id, name, hit in _every_hit(batch):
         values = [id, name, *(getattr(hit, field) for field in CSV_FIELDS)]
         writer.writerow(map(_cell, values))
     for gap in batch.gaps:  # the file travels without what was said on the screen
@@ -96,7 +105,8 @@ def _cell(value: Any) -> str:
 
 def _print_table(batch: Batch) -> None:
     rows = []
-    for id, name, hit, _ in batch.hits:
-        remarks = "; ".join([hit.status, *hit.speaks_for, *hit.speaks_against])
+    for id, name, hit in _every_hit(batch):
+        effect = [] if hit.effect == "asset freeze" else [hit.effect]
+        remarks = "; ".join([hit.status, *effect, *hit.speaks_for, *hit.speaks_against])
         rows.append((f"{name} ({id})", f"{hit.matched_name} ({hit.id})", f"{hit.score:.2f}", remarks))
     Display(console()).blocks([Table(("Screened", "Listed as", "Score", "Remarks"), rows)])

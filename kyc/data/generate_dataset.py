@@ -8,9 +8,10 @@ from typing import Any
 
 from kyc.data.loader import Loader, TransactionRecord, loading, require_room
 from kyc.data.replace import check_ids_are_free, check_replaceable, clear
-from kyc.data.synthetic.bank import MONTH_STARTS, YEAR_START, Account, Bank, Identifier, Party
+from kyc.data.synthetic.bank import MONTH_STARTS, YEAR_START, Account, Bank, Identifier, Party, Payment
 from kyc.data.synthetic.demo_list import invent_list
 from kyc.data.synthetic.everyday import Everyday
+from kyc.data.synthetic.particulars import add_particulars
 from kyc.data.synthetic.people import People
 from kyc.data.synthetic.plants import Planter
 from kyc.domain.screening.entries import DEMO_LIST, SanctionsList
@@ -41,6 +42,7 @@ def build_bank(customers: int, seed: int) -> Bank:
     Planter(bank, people).plant()
     bank.assign_ids()
     bank.listed = invent_list(bank, people)
+    add_particulars(bank)
     return bank
 
 
@@ -114,7 +116,7 @@ def _party(party: Party) -> Row:
     if party.banks_here:
         row |= {name: getattr(party, name) for name in ("is_pep", "on_watchlist", "sanctioned")}
         row["birth_date"] = party.birth_date and party.birth_date.isoformat()
-    return row
+    return row | party.particulars
 
 
 def _account(account: Account) -> Row:
@@ -123,6 +125,7 @@ def _account(account: Account) -> Row:
         "currency": account.currency,
         "kind": account.kind,
         "name": account.name,
+        "opening_balance": account.opening_balance,
         "opened_on": account.opened_on and str(account.opened_on),
     }
 
@@ -193,5 +196,13 @@ def transactions_of(bank: Bank) -> Iterator[TransactionRecord]:
             currency=payment.currency,
             channel=payment.channel,
             reference=payment.reference,
-            more={"branch": payment.branch} if payment.branch else {},
+            more=_further(payment),
         )
+
+
+def _further(payment: Payment) -> Row:
+    further: Row = {"branch": payment.branch} if payment.branch else {}
+    for side, account in (("from", payment.source), ("to", payment.target)):
+        if account and account.country:
+            further |= {f"{side}_name": account.name, f"{side}_country": account.country}
+    return further

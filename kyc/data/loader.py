@@ -90,6 +90,7 @@ class Loader:
         def write(batch: list[Any]) -> None:
             self._graph.write(query, rows=batch, source=self.source)
             self._advance(len(batch) * counted)
+            batch.clear()  # the driver's objects hold it in a cycle, which is seldom collected
 
         with ThreadPoolExecutor(1) as writer:
             pending: Future[None] | None = None

@@ -13,7 +13,7 @@ from kyc.workspace.actions import Action, Record
 from kyc.workspace.actor import Actor, Right
 
 if TYPE_CHECKING:
-    from kyc.data.importing.sheet import Options
+    from kyc.data.importing.options import Options
     from kyc.data.synthetic.bank import Bank
 
 
@@ -67,10 +67,12 @@ def import_table(
 ) -> list[str]:
     """Load one file, and return the lines that report on it."""
     from kyc.data.importing.importer import Importer
+    from kyc.data.statements.importer import StatementImporter
 
     with _importing(workspace, actor, kind, [path], options.dry_run) as record:
-        importer = Importer(workspace.graph, workspace.folder, workspace.progress, kind, path, options)
-        lines = importer.run(in_place_of).lines(options.dry_run)
+        parts = workspace.graph, workspace.folder, workspace.progress
+        job = StatementImporter(*parts, path, options) if kind == "statement" else Importer(*parts, kind, path, options)
+        lines = job.run(actor.user, in_place_of).lines(options.dry_run)
         record.update(answer=lines[0], in_place_of=in_place_of)
     return lines
 
@@ -84,10 +86,21 @@ def import_sanctions(
     with _importing(workspace, actor, "list", paths, options.dry_run) as record:
         lists = read_lists(paths, name, options.encoding)
         lines = []
-        for line in import_lists(workspace.graph, lists, options.dry_run, options.update):
+        for line in import_lists(workspace.graph, lists, actor.user, options.dry_run, options.update):
             lines.append(line)
             record.update(answer=" ".join(lines))
             yield line
+
+
+def undo_import(workspace: Workspace, actor: Actor, given: str) -> list[str]:
+    from kyc.data.history.register import find_import
+    from kyc.data.history.undoing import undo
+
+    action = Action("import", Right.LOAD, {"question": f"undo {given}"}, writes=True)
+    with one_load_at_a_time(workspace), workspace.perform(actor, action) as record:
+        lines = undo(workspace.graph, workspace.progress, find_import(workspace.graph, given))
+        record.update(answer=" ".join(lines))
+    return lines
 
 
 @contextmanager

@@ -77,7 +77,7 @@ def _refuse_taken_ids(graph: Graph, label: str, rows: Iterable[Row]) -> None:
 def clear(graph: Graph, progress: Progress) -> None:
     # Transactions go before accounts, so that no single deletion drags a hub's relationships along.
     others = [label for label in DATA_LABELS if label != "Transaction"]
-    counts = {label: _count(graph, label, ours=True) for label in (*WORK_LABELS, "Transaction", *others)}
+    counts = {label: _count(graph, label, ours=True) for label in (*WORK_LABELS, "KycImport", "Transaction", *others)}
     present = [label for label in counts if counts[label]]
     if not present:
         return

@@ -20,7 +20,7 @@ class Movement(NamedTuple):
     id: str
     day: str | None
     direction: Literal["in", "out", "own"]
-    other: str | None  # the account on the other side
+    other: str | None  # the account on the other side, or else its name in quotation marks
     amount: Decimal
     currency: str
     channel: str | None

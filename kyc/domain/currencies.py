@@ -11,10 +11,22 @@ CODES = frozenset(
     """.split()  # noqa: SIM905
 )
 
+WORDLIKE_CODES = frozenset({"ALL", "TOP", "TRY", "SAR", "CUP", "MAD", "PEN", "GEL", "BOB", "RON", "SOS", "MOP"})
+
 SYMBOLS = {
     **{"US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD", "NZ$": "NZD", "HK$": "HKD", "S$": "SGD"},
     **{"MX$": "MXN", "R$": "BRL", "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₽": "RUB"},
     **{"₿": "BTC", "₪": "ILS", "₩": "KRW", "₺": "TRY", "₦": "NGN", "₴": "UAH", "zł": "PLN"},
+}
+
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD BBD BMD BND BSD BZD FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD"
+SHARED_SIGNS = {
+    "$": {*_DOLLARS.split(), "MXN", "ARS", "CLP", "COP", "UYU", "DOP", "CUP", "BRL", "MOP"},
+    "¥": {"JPY", "CNY", "CNH"},
+    "￥": {"JPY", "CNY", "CNH"},
+    **{sign: {"SEK", "NOK", "DKK", "ISK"} for sign in ("kr", "kr.", "Kr", "Kr.")},
+    **{sign: {"INR", "PKR", "LKR", "NPR", "MUR"} for sign in ("Rs", "Rs.", "₨")},
+    "£": {"GBP", "EGP", "GIP", "FKP", "SHP", "SYP", "LBP"},
 }
 
 NAMES = {

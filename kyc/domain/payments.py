@@ -25,10 +25,15 @@ class Payment(BaseModel):
     currency: str
     channel: str | None = None
     reference: str | None = None
+    from_name: str | None = None  # as the payment names them
+    to_name: str | None = None
 
     @staticmethod
     def table(payments: Sequence["Payment"], title: str = "") -> Table:
-        rows = [(p.id, p.day, p.money, p.from_account or p.channel, p.to_account or p.channel) for p in payments]
+        rows = [
+            (p.id, p.day, p.money, p.from_account or p.from_name or p.channel, p.to_account or p.to_name or p.channel)
+            for p in payments
+        ]
         return Table(("Transaction", "Date", "Amount", "From", "To"), rows, title)
 
     @property
@@ -46,8 +51,8 @@ class Payment(BaseModel):
     def sentence(self, holders: Mapping[str | None, str] | None = None) -> str:
         """Who paid whom. `holders` gives, by account, the title of whoever is known to hold it."""
         holders = holders or {}
-        payer = holders.get(self.from_account) or _account(self.from_account)
-        payee = holders.get(self.to_account) or _account(self.to_account)
+        payer = holders.get(self.from_account) or _account(self.from_account, self.from_name)
+        payee = holders.get(self.to_account) or _account(self.to_account, self.to_name)
         if self.channel == "cash" and not self.from_account:
             text = f"{payee} received a cash deposit of {self.money}"
         elif self.channel == "cash" and not self.to_account:
@@ -74,7 +79,9 @@ class Payment(BaseModel):
         return millis(datetime.fromisoformat(without_region)), self.id
 
 
-def _account(id: str | None) -> str:
+def _account(id: str | None, name: str | None) -> str:
+    if name:
+        return f"{quoted(name)} (account {id})" if id else quoted(name)
     return f"account {id}" if id else "an unstated account"
 
 

@@ -11,7 +11,7 @@ from kyc.graph.entities import owners_of
 from kyc.graph.ledger import Ledger
 from kyc.graph.timestamps import TIME, undated_warnings
 from kyc.schemas import known_name
-from kyc.text import count, listing
+from kyc.text import count, listing, quoted
 
 # A day is the day in the transaction's own time zone, as a statement would show it.
 # A payment that lacks what a filter asks about passes it here, so that it can be counted as left out.
@@ -24,7 +24,7 @@ WHERE coalesce(date(time) >= $since, true) AND coalesce(date(time) <= $until, tr
 OPTIONAL MATCH (source)-[:FROM]->(t)
 OPTIONAL MATCH (t)-[:TO]->(target)
 RETURN collect([t.id, time.epochMillis, toString(date(time)), source.id, target.id,
-  coalesce(t.amount_exact, toString(t.amount)), t.currency, t.channel]) AS rows
+  coalesce(t.amount_exact, toString(t.amount)), t.currency, t.channel, t.from_name, t.to_name]) AS rows
 """
 ACCOUNT_NAMES = "MATCH (a:Account) WHERE a.id IN $ids RETURN a.id AS id, a.name AS name"
 
@@ -43,7 +43,7 @@ def read_movements(ledger: Ledger, accounts: list[str], filters: Filters) -> tup
     undated = 0
     lacking = {"amount": 0, "currency": 0, "channel": 0}
     rows = ledger.graph.read(MOVEMENTS, accounts=accounts, **filters._asdict())[0]["rows"]
-    for id, time, day, source, target, written, currency, channel in rows:
+    for id, time, day, source, target, written, currency, channel, from_name, to_name in rows:
         if time is None and (filters.since or filters.until):
             undated += 1
         elif written is None:
@@ -57,7 +57,9 @@ def read_movements(ledger: Ledger, accounts: list[str], filters: Filters) -> tup
             currency = currency or NO_CURRENCY
             usd = amount if currency == "USD" else _converted(ledger, amount, currency, time)
             direction = _direction(source in own, target in own)
-            other = source if direction == "in" else target
+            other, name = (source, from_name) if direction == "in" else (target, to_name)
+            if name and not other and channel != "cash":
+                other = quoted(name)
             movements.append(Movement(id, day, direction, other, amount, currency, channel, usd))
     gaps = undated_warnings(undated)
     for fact, payments in lacking.items():

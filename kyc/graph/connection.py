@@ -21,6 +21,7 @@ Run = Callable[..., list[Row]]
 T = TypeVar("T")
 
 STATEMENT_SECONDS = 600
+STREAM_SECONDS = 6 * 3600  # its reader may be writing all the while
 AURA_FREE_CUSTOMERS = 6000  # of the synthetic bank, within 200,000 nodes and 400,000 relationships
 UNKNOWN_NAME = ("01N50", "01N51", "01N52")
 RETRY_SECONDS = 5  # long enough for a deadlock or a cluster's change of leader, short enough to report an outage
@@ -82,6 +83,23 @@ class Graph:
 
     def write(self, query: str, /, **parameters: Any) -> list[Row]:
         return self._execute(lambda tx: self._rows(tx, query, parameters), write=True)
+
+    def stream(self, query: str, /, **parameters: Any) -> Iterator[Row]:
+        """Rows as they come, for more than should be held at once. Unlike `read`, it can't be tried again."""
+        self.read("RETURN 1")  # which starts a local server, or names what is wrong
+        try:
+            with self._connect().session(
+                database=self.address.database,
+                bookmark_manager=self._bookmarks,
+                default_access_mode=neo4j.READ_ACCESS,
+                fetch_size=5000,
+            ) as session:
+                result = session.run(neo4j.Query(query, timeout=STREAM_SECONDS), parameters)
+                columns = result.keys()
+                for record in result:
+                    yield dict(zip(columns, record, strict=True))
+        except (exceptions.Neo4jError, exceptions.DriverError, OSError) as error:
+            raise self._translate(error, STREAM_SECONDS) from error
 
     def transact(self, work: Callable[[Run], T]) -> T:
         """Run several statements as one write: if `work` raises, none of them happened."""

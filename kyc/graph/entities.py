@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from kyc.domain.accounts import as_iban
 from kyc.domain.parties import LEGAL_FORMS, Party
 from kyc.errors import NotFound, Refused
 from kyc.graph.connection import Graph, Row
@@ -77,7 +78,7 @@ def resolve_ids(graph: Graph, given: list[str], labels: Sequence[str]) -> list[s
     """
     spellings = set()
     for value in given:
-        spellings |= {value, value.strip().upper(), _unprefixed(value, labels)[0]}
+        spellings |= {value, value.strip().upper(), as_iban(value.strip()) or value, _unprefixed(value, labels)[0]}
     found = by_id(graph, spellings, labels)
     ids = []
     unknown = []
@@ -95,7 +96,7 @@ def resolve_ids(graph: Graph, given: list[str], labels: Sequence[str]) -> list[s
 
 
 def _resolve(graph: Graph, value: str, labels: Sequence[str], found: dict[str, list[Subject]]) -> str | None:
-    for spelling in (value, value.strip().upper()):
+    for spelling in (value, value.strip().upper(), as_iban(value.strip()) or value):
         if spelling in found:
             return spelling
     id, _ = _unprefixed(value, labels)

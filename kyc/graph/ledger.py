@@ -17,7 +17,7 @@ PAGE = 50_000
 UNINDEXED_PAGE = 200_000  # each such page costs a scan of every payment
 
 # Cypher that turns the transaction `t` into a Payment. Graphs that others built have no exact amounts.
-PAYMENT = f"""t {{.id, .channel, .reference, timestamp: toString({TIME}),
+PAYMENT = f"""t {{.id, .channel, .reference, .from_name, .to_name, timestamp: toString({TIME}),
   amount: coalesce(t.amount_exact, toString(t.amount)), currency: coalesce(t.currency, '{NO_CURRENCY}'),
   from_account: head([(t)<-[:FROM]-(source) | source.id]), to_account: head([(t)-[:TO]->(target) | target.id])}}"""
 

@@ -83,6 +83,7 @@ def _stake(owner: Key, stored: Row) -> Stake:
         control=bool(stored.get("control")),
         declared_indirect=_fraction(stored.get("declared_indirect", 0)),
         role=stored.get("role"),
+        declared_beneficial=bool(stored.get("declared_beneficial")),
     )
 
 

@@ -6,6 +6,7 @@ from datetime import date
 
 from kyc.domain.query.profile import Kind, Profile, Property
 from kyc.domain.query.statements import IN_CENTS
+from kyc.domain.screening.countries import RISK_LEVELS, country_code
 from kyc.graph.connection import Graph
 from kyc.graph.timestamps import TIME
 from kyc.graph.vocabulary import is_bookkeeping
@@ -13,7 +14,19 @@ from kyc.graph.vocabulary import is_bookkeeping
 FEW = 300  # values of a property
 REFERENCES = 5000
 REFERENCE_WORDS = 1000
-_UNIQUE = ("id", "name", "timestamp", "amount", "amount_exact", "reference")
+MOST_PARTY_NAMES = 3000
+_UNIQUE = (
+    "id",
+    "name",
+    "timestamp",
+    "amount",
+    "amount_exact",
+    "reference",
+    "aliases",
+    "bank_reference",
+    "from_name",
+    "to_name",
+)
 
 KEYS = "MATCH (n:{label}) WITH DISTINCT keys(n) AS names UNWIND names AS name RETURN DISTINCT name ORDER BY name"
 VALUES = """
@@ -34,6 +47,17 @@ MATCH (t:Transaction) WHERE t.reference IS :: STRING NOT NULL
 WITH t.reference AS reference, count(*) AS uses ORDER BY uses DESC, reference LIMIT $limit
 RETURN collect([reference, uses]) AS references
 """
+PARTY_NAMES = """
+MATCH (t:Transaction) WHERE t.from_name IS NOT NULL OR t.to_name IS NOT NULL
+UNWIND [
+  CASE WHEN NOT EXISTS { (t)<-[:FROM]-()<-[:OWNS]-() } THEN t.from_name END,
+  CASE WHEN NOT EXISTS { (t)-[:TO]->()<-[:OWNS]-() } THEN t.to_name END
+] AS name
+WITH name, count(*) AS uses WHERE name IS :: STRING NOT NULL
+WITH name ORDER BY uses DESC, name LIMIT $limit
+RETURN collect(name) AS names
+"""
+COUNTRY_RISK = "MATCH (c:CountryRisk) RETURN c.country AS country, c.level AS level"
 RATES = "MATCH (r:Rate) WITH r ORDER BY r.date RETURN collect([r.currency, toString(r.date), r.rate]) AS rates"
 
 
@@ -45,6 +69,9 @@ def read_profile(graph: Graph) -> Profile:
             wanted = [name for name in names if not is_bookkeeping(name) and "\\" not in name]
             profile.properties[label] = {name: _property(graph, label, name) for name in wanted}
         profile.reference_words = _reference_words(graph)
+        if profile.properties["Transaction"].keys() & {"from_name", "to_name"}:
+            profile.party_names = graph.read(PARTY_NAMES, limit=MOST_PARTY_NAMES)[0]["names"]
+        profile.country_risk = _country_risk(graph, profile.values("Customer", "country"))
         rates = defaultdict(list)
         for currency, day, rate in graph.read(RATES)[0]["rates"]:
             if currency in profile.currencies and currency != "USD":
@@ -71,6 +98,15 @@ def _kind(values: list[object]) -> Kind:
     if all(re.match(r"\d{4}-\d\d-\d\d", str(value)) for value in values):
         return "date"
     return "text"
+
+
+def _country_risk(graph: Graph, spellings: list[str]) -> dict[str, str]:
+    rows = sorted(graph.read(COUNTRY_RISK), key=lambda row: RISK_LEVELS.index(row["level"]))
+    levels = {row["country"]: row["level"] for row in rows}
+    for spelling in spellings if levels else ():
+        if level := levels.get(country_code(spelling)):
+            levels[spelling] = level
+    return levels
 
 
 def _reference_words(graph: Graph) -> list[str]:

@@ -16,7 +16,7 @@ from kyc.graph.connection import Graph, Row
 from kyc.graph.entities import PARTY
 from kyc.graph.timestamps import TIME
 from kyc.schemas import Key, Subject, known_name
-from kyc.text import listing
+from kyc.text import listing, quoted
 
 PARTIES = f"""
 MATCH (c:Customer|Company|Owner) WHERE c.id IN $ids
@@ -30,6 +30,10 @@ IDENTIFIERS = """
 MATCH (n:Address|Device|IP_Address|Payment_Method|Phone|Email|Document) WHERE n.id IN $ids
 RETURN collect([head(labels(n)), n.id, coalesce(n.value, n.name, n.id)]) AS found
 """
+
+
+NAME = "Name"  # in place of a label, for a party that a payment names and that has no account
+_UNTITLED = ("Transaction", "Stake", "Case", NAME)
 
 
 @dataclass
@@ -126,6 +130,7 @@ class Names:
     def __init__(self, graph: Graph) -> None:
         self.titles: dict[str, str] = {}
         self._subjects: dict[str, Subject] = {}
+        self._account_names: dict[str, str] = {}  # of outside accounts
         self._graph = graph
 
     def learn(self, keys: Iterable[str]) -> None:
@@ -136,7 +141,7 @@ class Names:
         with self._graph.recording():
             self._learn_parties(ids.pop("Customer", set()) | ids.pop("Company", set()) | ids.pop("Owner", set()))
             self._learn_accounts(ids.pop("Account", set()))
-            others = [id for label, own in ids.items() if label not in ("Transaction", "Stake", "Case") for id in own]
+            others = [id for label, own in ids.items() if label not in _UNTITLED for id in own]
             for label, id, value in self._found(IDENTIFIERS, others):
                 self.titles[f"{label}:{id}"] = value
 
@@ -159,19 +164,27 @@ class Names:
                 title += f" of {listing((Party(**holder).title for holder in holders), 3)}"
             elif known_name(id, name):
                 title += f" ({name})"
+                self._account_names[f"Account:{id}"] = name
             self.titles[f"Account:{id}"] = title
 
     def title(self, key: str) -> str:
-        return self.titles.get(key) or key.partition(":")[2]
+        label, _, id = key.partition(":")
+        return quoted(id) if label == NAME else self.titles.get(key) or id
 
     def brief(self, key: str) -> str:
         """For a narrow column: the name and flags, or else the id."""
         known = self._subjects.get(key)
         if known and known.name:
             return ", ".join([known.name, *known.traits])
+        if key in self._account_names:
+            return self._account_names[key]
         return key.partition(":")[2]
 
     def subject(self, key: str, in_focus: bool = True) -> Subject:
         label, _, id = key.partition(":")
         known = self._subjects.get(key) or Subject(id=id, label=label)
         return known.model_copy(update={"in_focus": in_focus})
+
+
+def is_an_entity(key: str) -> bool:
+    return not key.startswith(f"{NAME}:")

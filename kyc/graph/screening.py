@@ -13,7 +13,8 @@ from kyc.schemas import Key
 
 _RECORD = f"""
 RETURN labels(c) AS labels, {PARTY} AS party, c.kind AS kind, toString(c.birth_date) AS birth_date,
-  c.country AS country, [(c)-[:HAS_DOCUMENT]->(d) WHERE d.value IS NOT NULL | d.value] AS identifiers
+  c.country AS country, [] + coalesce(c.aliases, []) AS aliases,
+  [(c)-[:HAS_DOCUMENT]->(d) WHERE d.value IS NOT NULL | d.value] AS identifiers
 ORDER BY c.id
 """
 EVERYONE = f"MATCH (c:Customer|Company|Owner){_RECORD}"
@@ -45,7 +46,7 @@ def records_of(graph: Graph, keys: Collection[Key]) -> list[PartyRecord]:
 
 def _record(row: Row) -> PartyRecord:
     facts = Facts(row["kind"], row["birth_date"], row["country"], sorted(row["identifiers"]))
-    return PartyRecord(main_label(row["labels"]), Party(**row["party"]), facts)
+    return PartyRecord(main_label(row["labels"]), Party(**row["party"]), facts, list(map(str, row["aliases"])))
 
 
 def reviews_of(graph: Graph, party_ids: Collection[str]) -> list[Review]:
@@ -54,10 +55,11 @@ def reviews_of(graph: Graph, party_ids: Collection[str]) -> list[Review]:
 
 
 def add_review(graph: Graph, found: CustomerHit, verdict: Verdict, author: str, reason: str) -> None:
+    party_id, entry_id = found.review_key
     review = {
-        "customer_id": found.customer.id,
+        "customer_id": party_id,
         "customer_label": found.label,
-        "entry_id": found.hit.id,
+        "entry_id": entry_id,
         "fingerprint": found.hit.fingerprint,
         "verdict": verdict,
         "reason": reason,

@@ -44,13 +44,21 @@ MIGRATIONS: list[list[str]] = [
         "OPTIONS {indexConfig: {`vector.dimensions`: 384, `vector.similarity_function`: 'cosine'}}",
         "MATCH (m:Memory) WHERE m.kyc_source IS NOT NULL AND m.kyc_embedding IS NULL SET m.kyc_unembedded = true",
     ],
+    [
+        *(
+            f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+            for label in ("KycImport", "CountryRisk")
+        ),
+        "CREATE INDEX kyc_memory_awaiting IF NOT EXISTS FOR (m:Memory) ON (m.kyc_awaited)",
+    ],
 ]
 
 _WORK = " + ".join(f"COUNT {{ (:{label}) }}" for label in WORK_LABELS)
 READ_STATE = f"""
 OPTIONAL MATCH (s:KycState {{id: 'state'}})
 RETURN properties(s) AS state,
-       COUNT {{ () }} - COUNT {{ (:KycState) }} - COUNT {{ (:KycList) }} - COUNT {{ (:KycListPart) }} AS nodes,
+       COUNT {{ () }} - COUNT {{ (:KycState) }} - COUNT {{ (:KycList) }} - COUNT {{ (:KycListPart) }}
+         - COUNT {{ (:KycImport) }} AS nodes,
        {_WORK} AS work,
        COUNT {{ ()-[:OWNS]->() }} AS owned_accounts
 """

@@ -28,7 +28,7 @@ ENTITY_LABELS = (
     "Transaction",
     *(kind.label for kind in IDENTIFIERS.values()),
 )
-DATA_LABELS = (*ENTITY_LABELS, "Rate")
+DATA_LABELS = (*ENTITY_LABELS, "Rate", "CountryRisk")
 DATA_RELATIONSHIPS = (
     *("OWNS", "FROM", "TO", "EMPLOYED_BY", "HAS_STAKE_IN", "ASSOCIATED_WITH"),
     *(kind.relationship for kind in IDENTIFIERS.values()),
@@ -37,6 +37,12 @@ DATA_RELATIONSHIPS = (
 WORK_LABELS = ("Memory", "Case", "KycReview", "KycEvidence")
 MEMORY_LINKS = {"Customer": "FOR_CUSTOMER", "Account": "FOR_ACCOUNT", "Transaction": "FOR_TRANSACTION"}
 WORK_LINKS = (*MEMORY_LINKS.values(), "FOR_ENTITY", "SUPERSEDES", "CASE_OF", "KYC_TOUCHED", "KYC_EVIDENCE")
+
+# Not every name that begins so: a bank has columns such as kyc_status.
+_OWN_PROPERTIES = frozenset(
+    {"kyc_source", "kyc_line", "kyc_name", "kyc_imports", "kyc_claims", "kyc_sightings", "kyc_awaited", "kyc_lock"}
+    | {"kyc_embedding", "kyc_unembedded", "kyc_evidence"}
+)
 
 GENERATED = "generated"  # `kyc_source` on every node of the synthetic bank; imports put their file's name there
 
@@ -47,7 +53,7 @@ def memory_link(label: str) -> str:
 
 def is_bookkeeping(name: str) -> bool:
     """Whether a label, relationship or property is the product's own and no part of the data."""
-    return name.lower().startswith("kyc")
+    return name.startswith(("Kyc", "KYC_")) or name in _OWN_PROPERTIES
 
 
 def main_label(labels: list[str]) -> str:

@@ -87,6 +87,9 @@ def _conclusion(dossier: Dossier) -> Iterator[str]:
         yield from screening.warnings
     else:
         yield f"The subject was not screened against sanctions lists: {_gap('screening')}."
+    counterparties = dossier.work and dossier.work.counterparty_screening
+    for found in counterparties.hits[:10] if counterparties else ():
+        yield f"{found.sentence()}; it is {found.hit.review if found.hit.status == 'confirmed' else 'not confirmed'}."
     owned = dossier.work and dossier.work.ownership
     if owned:
         yield owned.headline()

@@ -159,7 +159,8 @@ class Activity(Result):
         subjects = [self.entity]
         subjects += [Subject(id=payment.id, label="Transaction") for payment in self.transactions[:100]]
         for totals in self.by_counterparty:
-            subjects.append(Subject(id=totals.group, label="Account", traits=["counterparty"], in_focus=False))
+            if not totals.group.startswith("“"):
+                subjects.append(Subject(id=totals.group, label="Account", traits=["counterparty"], in_focus=False))
         return subjects
 
 
@@ -261,10 +262,11 @@ def _at_face_value(movements: list[Movement], arguments: ActivityArguments) -> l
 
 def _by_counterparty(graph: Graph, movements: list[Movement], accounts: list[str]) -> list[Totals]:
     names = account_names(graph, accounts)
-    theirs = [movement for movement in movements if movement.other in names]
+    wanted = set(accounts)
+    theirs = [movement for movement in movements if movement.other in wanted]
     totals = totals_by(theirs, lambda movement: str(movement.other))
     for entry in totals:
-        entry.name = names[entry.group]
+        entry.name = names.get(entry.group)
     return sorted(totals, key=lambda entry: accounts.index(entry.group))
 
 

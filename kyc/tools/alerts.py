@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from kyc.domain.detection.alerts import Alert, LiveHit, Standing, group, quieted, ranked
+from kyc.domain.screening.counterparties import CounterpartyHit
 from kyc.domain.screening.hits import Hit
 from kyc.domain.thresholds import Thresholds
 from kyc.graph.cases import all_cases
@@ -93,12 +94,14 @@ def list_alerts(
 
 def _live_hits(screener: Screener, kept: Kept, progress: Progress) -> list[LiveHit]:
     """The hits that nobody has cleared."""
-    entries, _ = screener.everyone(kept, progress)
+    own, _ = screener.everyone(kept, progress)
     hits = []
-    for entry in entries:
-        hit = entry.hit
+    for found in [*own, *screener.every_counterparty(kept, progress).hits]:
+        hit = found.hit
         if hit.status != "cleared":
-            hits.append(LiveHit(entry.key, entry.customer, hit.id, hit.fingerprint, _standing(hit)))
+            party = None if found.label == "Account" else found.customer
+            marks = isinstance(found, CounterpartyHit), hit.effect == "PEP"
+            hits.append(LiveHit(found.key, party, hit.id, hit.fingerprint, _standing(hit), *marks))
     return hits
 
 

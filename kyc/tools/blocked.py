@@ -49,8 +49,8 @@ def find_blocked_companies(arguments: Arguments, graph: Graph) -> BlockedCompani
     warnings = []
     if loaded_lists(graph):
         hits = Screener(graph).parties(stakeholders(graph))
-        sanctioned |= {found.key for found in hits if found.hit.status == "confirmed"}
-        undecided = {found.key for found in hits} - sanctioned
+        sanctioned |= {found.key for found in hits if found.hit.blocks}
+        undecided = {found.key for found in hits if found.hit.status != "confirmed"} - sanctioned
         if undecided:
             warnings.append(f"Screening hits on {count(len(undecided), 'owner')} are not confirmed, and block nothing.")
     else:

@@ -13,14 +13,16 @@ from kyc.graph.connection import Graph, Row
 from kyc.graph.entities import PARTY
 from kyc.graph.ledger import PAYMENT
 from kyc.graph.timestamps import TIME
+from kyc.graph.vocabulary import is_bookkeeping
 from kyc.schemas import Block, Key, Result, Subject, Table, Tree
-from kyc.text import count, listing
+from kyc.text import capitalised, count, listing, quoted
 from kyc.tools.core.arguments import MAX_LIMIT, Arguments, Cue, Id, Refers, Slot
 from kyc.tools.core.definition import tool
 from kyc.tools.memories.neighbours import NEAR
 from kyc.tools.memories.records import NOW, Memory, on_customer
 
 MEMORIES = 5
+MOST_FURTHER = 60  # properties
 
 PROFILE = f"""
 MATCH (c:Customer {{id: $id}})
@@ -30,6 +32,7 @@ CALL (c) {{
   RETURN count(t) AS total, count({TIME}) AS dated
 }}
 RETURN {PARTY} AS party, c {{.kind, .country, .industry, birth_date: toString(c.birth_date)}} AS profile,
+  properties(c) AS stored,
   COLLECT {{ MATCH (c)-[:LIVES_AT]->(a) RETURN coalesce(a.value, a.name, a.id) ORDER BY a.id }} AS addresses,
   COLLECT {{ MATCH (c)-[:EMPLOYED_BY]->(e) RETURN e {{.id, .name}} ORDER BY e.id }} AS employers,
   COLLECT {{
@@ -73,6 +76,7 @@ class Profile(Party):
     industry: str | None
     addresses: list[str]
     employers: list[Employer]
+    further: dict[str, str] = {}  # whatever else the bank has on record
 
     def sentences(self) -> list[str]:
         employers = [f"{employer.name} ({employer.id})" for employer in self.employers]
@@ -84,6 +88,7 @@ class Profile(Party):
             ("has the address", "; ".join(self.addresses)),
             ("is employed by", "; ".join(employers)),
         ]
+        facts += [(f"has as {name.replace('_', ' ')}", quoted(value)) for name, value in self.further.items()]
         return [f"{self.title} {verb} {value}." for verb, value in facts if value]
 
     def lines(self) -> list[str]:
@@ -95,6 +100,7 @@ class Profile(Party):
             ("Address", "; ".join(self.addresses)),
             ("Employer", "; ".join(employers)),
         ]
+        facts += [(capitalised(name.replace("_", " ")), value) for name, value in self.further.items()]
         return [f"{name}: {value}" for name, value in facts if value]
 
 
@@ -130,7 +136,8 @@ class Movement(Payment):
         if self.direction == "between own accounts":
             return f"{self.from_account} to {self.to_account}"
         if not self.counterparty_account:
-            return "cash" if self.channel == "cash" else "an unstated account"
+            named = self.from_name if self.direction == "in" else self.to_name
+            return "cash" if self.channel == "cash" else named or "an unstated account"
         outside = f"{self.counterparty_name or 'outside account'} ({self.counterparty_account})"
         return listing(party.title for party in self.counterparties) or outside
 
@@ -232,7 +239,13 @@ def get_customer_and_accounts(arguments: CustomerArguments, graph: Graph, thresh
         memory_count=memory_count,
         neighbours_with_memories=list(dict.fromkeys(entry["neighbour"] for entry in near)),
         cases=[f"{case.id} is {case.standing}: {case.steps[-1].reason}" for case in cases],
-        customer=Profile(**row["party"], **row["profile"], addresses=row["addresses"], employers=row["employers"]),
+        customer=Profile(
+            **row["party"],
+            **row["profile"],
+            addresses=row["addresses"],
+            employers=row["employers"],
+            further=_further(row["stored"]),
+        ),
         accounts=row["accounts"],
         transactions=movements,
         total=row["total"],
@@ -240,6 +253,17 @@ def get_customer_and_accounts(arguments: CustomerArguments, graph: Graph, thresh
         coverage=f"The latest {len(movements):,} of {count(row['total'], 'transaction')}, in and out.",
         warnings=_unrecorded(row["undated"], movements),
     )
+
+
+def _further(stored: Row) -> dict[str, str]:
+    further: dict[str, str] = {}
+    for name, value in sorted(stored.items()):
+        if name in Profile.model_fields or is_bookkeeping(name) or len(further) == MOST_FURTHER:
+            continue
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        further[name] = ("; ".join(map(str, value)) if isinstance(value, list) else str(value))[:300]
+    return further
 
 
 def _movement(row: Row, own_accounts: set[str]) -> Movement:

@@ -190,11 +190,12 @@ def find_owners(arguments: OwnerArguments, graph: Graph) -> Ownership:
 
     hits = Screener(graph).parties(list(members)) if loaded_lists(graph) else None
     sanctioned = {key for key, member in members.items() if member.party.sanctioned}
-    sanctioned |= {found.key for found in hits or () if found.hit.status == "confirmed"}
+    sanctioned |= {found.key for found in hits or () if found.hit.blocks}
     surely_blocked = blocked(holders, sanctioned)
 
+    declared = {stake.owner for stake in holders.get(company, ()) if stake.declared_beneficial}
     owners = [
-        _owner(key, members[key], share, key in in_control, key in surely_blocked)
+        _owner(key, members[key], share, key in in_control, key in surely_blocked, key in declared)
         for key, share in reckoning.shares.items()
     ]
     holdings = []
@@ -222,7 +223,7 @@ def find_owners(arguments: OwnerArguments, graph: Graph) -> Ownership:
     )
 
 
-def _owner(key: Key, member: Member, share: Share, in_control: bool, is_blocked: bool) -> Owner:
+def _owner(key: Key, member: Member, share: Share, in_control: bool, is_blocked: bool, is_declared: bool) -> Owner:
     return Owner(
         **dict(member.party),
         label=key.label,
@@ -232,8 +233,8 @@ def _owner(key: Key, member: Member, share: Share, in_control: bool, is_blocked:
         share_max=in_percent(share.high),
         share_exact=str(100 * share.low),
         share_along_chains=None if share.along_chains is None else in_percent(share.along_chains),
-        beneficial=share.is_beneficial and not member.is_company,
-        possibly_beneficial=share.may_be_beneficial and not member.is_company,
+        beneficial=(share.is_beneficial or is_declared) and not member.is_company,
+        possibly_beneficial=share.may_be_beneficial and not (member.is_company or is_declared),
         control=in_control,
         blocked=is_blocked,
     )
@@ -245,6 +246,8 @@ def _holding(company: Key, stake: Stake) -> Holding:
         notes.append("control")
     if stake.role:
         notes.append(str(stake.role))
+    if stake.declared_beneficial:
+        notes.append("declared a beneficial owner")
     if stake.declared_indirect:
         notes.append(f"declares {in_percent(stake.declared_indirect):g}% held indirectly")
     return Holding(

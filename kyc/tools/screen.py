@@ -18,7 +18,7 @@ from kyc.tools.core.arguments import Arguments, Cue, Limit, Many, Slot
 from kyc.tools.core.definition import tool
 from kyc.tools.screening.hits import Screener
 
-ONE_WORD = "One word matches only names of one word. For a person, screen the full name."
+ONE_WORD = "One word matches only a name of one word, a rare family name or a number. Screen the full name too."
 MARKED = "The bank's own record marks this customer as sanctioned."
 _LIKE_AN_ID = re.compile(r"[A-Z]{0,8}[-_]?\d[\d-]*", re.IGNORECASE)
 
@@ -103,7 +103,7 @@ def screen_name(arguments: ScreenArguments, graph: Graph) -> Screening:
         screener = Screener(graph)
         if records and records[0].has_name:
             found = [one.hit for one in screener.records(records)]
-        elif customer or not _is_typed_name(arguments):
+        elif customer or not (_is_typed_name(arguments) or screener.screen(arguments.name)):
             raise Refused(f"Not screened: {arguments.name!r} is no name, nor the id of a customer who has one.")
         else:
             found = screener.screen(**arguments.model_dump(exclude={"limit"}))

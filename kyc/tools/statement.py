@@ -7,12 +7,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from kyc.domain.money import NO_CURRENCY, Amount, Money, money
+from kyc.domain.money import NO_CURRENCY, Amount, Money, by_currency, money
 from kyc.domain.query.figures import Group
 from kyc.domain.query.parts import TOTAL, Condition, Query
 from kyc.graph.connection import Graph, Row
-from kyc.graph.entities import entity
-from kyc.graph.querying import Names, Runner
+from kyc.graph.entities import accounts_of, entity
+from kyc.graph.querying import Names, Runner, is_an_entity
 from kyc.schemas import Block, Result, Subject, Table
 from kyc.text import count, listing, quoted
 from kyc.tools.core.arguments import Arguments, Id, Limit, Refers, Slot
@@ -21,6 +21,7 @@ from kyc.tools.queries import caveats
 from kyc.tools.queries.resolving import load_catalogue
 from kyc.workspace.kept import Kept
 
+OPENING_BALANCES = "MATCH (a:Account) WHERE a.id IN $ids RETURN a.opening_balance AS balance, a.currency AS currency"
 _SIGNS = {"in": 1, "out": -1, "own": 0}
 _FIELDS = ["id", "time", "amount", "currency", "channel", "reference", "direction", "counterparty"]
 
@@ -83,6 +84,8 @@ class Statement(Result):
     rows: list[Entry]
     received: list[Money]
     sent: list[Money]
+    opening_balances: list[Money] = []  # if the bank has given each account's, and the statement starts with the data
+    closing_balances: list[Money] = []
 
     def headline(self) -> str:
         if not self.total:
@@ -90,7 +93,11 @@ class Statement(Result):
         received = listing(map(str, self.received)) or "nothing"
         sent = listing(map(str, self.sent)) or "nothing"
         found = count(self.total, "transaction")
-        return f"{self.entity.title} has {found}{self.period}: {received} in, and {sent} out."
+        text = f"{self.entity.title} has {found}{self.period}: {received} in, and {sent} out."
+        if self.opening_balances:
+            opening, closing = (listing(map(str, sums)) for sums in (self.opening_balances, self.closing_balances))
+            text += f" From an opening balance of {opening}, that leaves {closing}."
+        return text
 
     def details(self) -> list[str]:
         return [row.sentence(self.entity.title) for row in self.rows]
@@ -130,17 +137,31 @@ def get_statement(arguments: StatementArguments, graph: Graph, kept: Kept) -> St
     coverage = "The running total is in minus out for each currency, from zero. It is not the balance."
     if len(entries) < total:
         coverage = f"Listed: {len(entries):,} of {total:,}. {coverage}"
+    received, sent = (ways.get(way, Group()).figure(TOTAL).amounts for way in ("in", "out"))
+    opening = [] if arguments.since else _opening_balances(graph, subject)
+    changes = [(one.amount, one.currency) for one in (*opening, *received)] + [
+        (-one.amount, one.currency) for one in sent
+    ]
     return Statement(
         entity=subject,
         period="".join(f" {word} {day}" for _, word, day in bounds if day),
         rows=entries,
-        received=ways.get("in", Group()).figure(TOTAL).amounts,
-        sent=ways.get("out", Group()).figure(TOTAL).amounts,
+        received=received,
+        sent=sent,
+        opening_balances=opening,
+        closing_balances=by_currency(changes) if opening else [],
         total=total,
         truncated=len(entries) < total,
         coverage=coverage,
         warnings=caveats.of_the_values(query, catalogue) + caveats.of_the_tally(tallied),
     )
+
+
+def _opening_balances(graph: Graph, subject: Subject) -> list[Money]:
+    rows = graph.read(OPENING_BALANCES, ids=accounts_of(graph, subject))
+    if not all(isinstance(row["balance"], int | float) and row["currency"] for row in rows):
+        return []
+    return by_currency((Decimal(str(row["balance"])), row["currency"]) for row in rows)
 
 
 def _entries(graph: Graph, rows: list[Row], offset: int) -> list[Entry]:
@@ -154,7 +175,8 @@ def _entries(graph: Graph, rows: list[Row], offset: int) -> list[Entry]:
         if place >= offset:
             values = {name: row.get(name) for name in _FIELDS}
             other = names.brief(row["counterparty"]) if row["counterparty"] else None
-            values.update(counterparty_id=(row["counterparty"] or "").partition(":")[2] or None)
+            has_id = other and is_an_entity(row["counterparty"])
+            values.update(counterparty_id=row["counterparty"].partition(":")[2] if has_id else None)
             values.update(currency=currency, counterparty=other, running_total=running[currency])
             entries.append(Entry.model_validate(values))
     return entries

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from kyc.domain.money import Money, by_currency, money
-from kyc.domain.payments import DAY, Transfer, millis
+from kyc.domain.payments import DAY, Payment, Transfer, millis
 from kyc.domain.tracing.allocation import Method
 from kyc.domain.tracing.tracer import Rules, Tracer
 from kyc.domain.tracing.trails import End, Hop, every_hop, merged
@@ -120,7 +120,7 @@ def _tree(hop: Hop, arrow: str) -> Tree:
         place = f"{hop.account_id} {listing(owner.title for owner in hop.owners)}".strip()
         branches += [f"{end}: {end.reason}" for end in hop.ends]
     else:
-        place = "cash" if payment.channel == "cash" else "an unrecorded account"
+        place = "cash" if payment.channel == "cash" else _unrecorded(payment)
     label = f"{traced} {arrow} {place}\n  {payment.id} {payment.when}"
     if traced != payment.money:
         label += f", of {payment.money}"
@@ -192,3 +192,8 @@ def _transfer(ledger: Ledger, id: str) -> Transfer:
     account = str(payment.from_account or payment.to_account)
     read = ledger.sent if payment.from_account else ledger.received
     return next(transfer for transfer in read([account])[account] if transfer.id == id)
+
+
+def _unrecorded(payment: Payment) -> str:
+    name = payment.to_name if payment.from_account else payment.from_name
+    return f"{name}, with no account recorded" if name else "an unrecorded account"

@@ -14,6 +14,7 @@ from kyc.text import listing
 from kyc.tools.activity import Activity, summarize_activity
 from kyc.tools.core.arguments import Arguments, Id, Refers
 from kyc.tools.core.definition import A, R, Tool, tool
+from kyc.tools.counterparty_screening import CounterpartyScreening, screen_counterparties
 from kyc.tools.customer import CustomerFile, get_customer_and_accounts
 from kyc.tools.detect import Patterns, detect_patterns
 from kyc.tools.owners import Ownership, find_owners
@@ -39,10 +40,12 @@ class WorkUp(Result):
     screening: Screening | None
     ownership: Ownership | None
     not_checked: list[str]
+    counterparty_screening: CounterpartyScreening | None = None
 
     def parts(self) -> Iterator[Result]:
+        screenings = (self.screening, self.counterparty_screening)
         return filter(
-            None, (self.profile, self.activity, self.patterns, self.shared_identifiers, self.screening, self.ownership)
+            None, (self.profile, self.activity, self.patterns, self.shared_identifiers, *screenings, self.ownership)
         )
 
     def headline(self) -> str:
@@ -50,7 +53,8 @@ class WorkUp(Result):
 
     def details(self) -> list[str]:
         sentences = []
-        for part in (self.screening, self.patterns, self.profile, self.ownership, self.shared_identifiers):
+        screenings = (self.screening, self.counterparty_screening)
+        for part in (*screenings, self.patterns, self.profile, self.ownership, self.shared_identifiers):
             sentences += part.details() if part else []
         sentences += [f"Not checked for {self.entity.title}: {gap}" for gap in self.not_checked]
         return sentences + (self.activity.details() if self.activity else [])
@@ -63,7 +67,12 @@ class WorkUp(Result):
             *(self.profile.view() if self.profile else []),
             *(self.activity.tables("Total", "Channel", "Counterparty") if self.activity else []),
             *(block for part in (self.patterns, self.shared_identifiers) if part for block in part.view()),
-            *(block for part in (self.screening, self.ownership) if part for block in part.view()),
+            *(
+                block
+                for part in (self.screening, self.counterparty_screening, self.ownership)
+                if part
+                for block in part.view()
+            ),
             Tree("Not checked", self.not_checked),
         ]
 
@@ -101,6 +110,7 @@ def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, ke
     profile = shared = screening = ownership = None
     activity = attempt(summarize_activity, {"entity_id": key, "tx_limit": 5}, graph)
     patterns = attempt(detect_patterns, {"entity_id": key}, graph, thresholds, kept, progress)
+    counterparties = attempt(screen_counterparties, {"entity_id": key}, graph, kept, progress) if has_lists else None
     if holders:
         customer = holders[0]
         profile = attempt(get_customer_and_accounts, {"customer_id": customer, "tx_limit": 0}, graph, thresholds)
@@ -114,9 +124,9 @@ def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, ke
     if not has_lists:
         unchecked.append("Not screened: no sanctions list is loaded.")
     warnings = list(unchecked)
-    for result in (activity, patterns, screening, ownership):
+    for result in (activity, patterns, screening, counterparties, ownership):
         if result:
-            warnings += result.warnings
+            warnings += [warning for warning in result.warnings if warning not in warnings]
     if not holders:
         unchecked.append("Profile, identifiers and screening: the account has no known customer.")
     if len(holders) > 1:
@@ -131,6 +141,7 @@ def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, ke
         patterns=patterns,
         shared_identifiers=shared,
         screening=screening,
+        counterparty_screening=counterparties,
         ownership=ownership,
         not_checked=[*unchecked, *NEVER_CHECKED],
         truncated=bool(failures or (patterns and patterns.truncated)),

@@ -14,7 +14,7 @@ from kyc.workspace.folder import Folder
 from kyc.workspace.thresholds import load_thresholds
 
 M = TypeVar("M", bound=BaseModel)
-RULES_VERSION = 4  # raise it when the code that fills a kept result changes
+RULES_VERSION = 5  # raise it when the code that fills a kept result changes
 
 
 class Kept:

@@ -111,3 +111,54 @@ def test_the_last_verdict_holds():
     first = Review("17", None, False, "E1", found.hit.fingerprint, "confirmed", "ana", "2025-01-01", "same name")
     apply_reviews([found], [first, first._replace(verdict="cleared", reason="another person")])
     assert (found.hit.status, found.hit.review) == ("cleared", "cleared by ana on 2025-01-01: another person")
+
+
+def _index_of(*listed):
+    about = SanctionsList(name="Test", date="2026-01-01", date_is_published=True, entries=len(listed))
+    return Index((about, Entry(id=str(number), **entry)) for number, entry in enumerate(listed))
+
+
+ON_PAYMENTS = _index_of(
+    {"name": "KOVRYGIN, Yuri Petrovich", "kind": "person", "identifiers": ["KB 7712045"]},
+    {"name": "SOUTHERN QUARLITE MINING AND EXPLORATION COMPANY (SQMEC)", "kind": "company"},
+    {"name": "VELMOND GENERAL TRADING LLC", "kind": "company"},
+    {"name": "NATIONAL BANK", "kind": "company"},
+    {"name": "SEA LARK XII", "kind": "vessel", "other_numbers": ["9123457"]},
+    {"name": "MILLER, Thaddeus", "kind": "person"},
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "entry"),
+    [
+        ("Herr Dr. Juri Kowrygin", "0"),
+        ("YURI KOVRYGIN LESNAYA UL 14 MOSCOW RU", "0"),
+        ("1/YURI KOVRYGIN 2/PO BOX 9 3/CY/LIMASSOL", "0"),
+        ("Kovrygin", "0"),
+        ("kb7712045", "0"),
+        ("SOUTHERN QUARLITE MINING AND EXPLOR", "1"),
+        ("SQMEC", "1"),
+        ("Velmond Gen Trdg LLC Deira Dubai", "2"),
+        ("M/V Sea Lark 12", "4"),
+        ("IMO 9123457", "4"),
+        ("Sea Lark 14", None),
+        ("National Bank of Greece", None),
+        ("National Bank Kuwait", None),
+        ("SOUTHERN QUARLITE MINING AND SMELTI", None),
+        ("Miller", None),
+        ("NOTPROVIDED", None),
+    ],
+)
+def test_names_as_payments_carry_them(query, entry):
+    assert [listed.entry.id for listed, _ in ON_PAYMENTS.search(query, None)] == ([entry] if entry else [])
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("WIRE TO VELMOND GENERAL TRADING REF 7 FOR YURI KOVRYGIN", ["2", "0"]),
+        ("Transfer to the National Bank for Mr Miller", []),
+    ],
+)
+def test_listed_names_within_a_reference(text, entries):
+    assert list(dict.fromkeys(listed.entry.id for listed, _ in ON_PAYMENTS.within(text))) == entries

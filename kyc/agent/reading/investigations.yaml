@@ -110,6 +110,12 @@ trace_funds:
     finally forward fund further hop journey land landing leaving left method money next onward origin original
     originally payment plenty proceed provenance rest sitting somewhere started stop transaction transfer travel
     ultimately until upstream using work
+screen_counterparties:
+  rank: 7
+  says: sanctions screening of the counterparties
+  signs: |-
+    \b(?:re-?)?screen\w*(?=.*\b(?:counterpart|payees|payers|beneficiaries))|\b(?:counterpart\w+|payees|payers|beneficiaries)(?=.*\b(?:screen|hits?\b|ofac\b|sdn\b|sanctions lists?))
+  words: against beneficiary counterparty eu hit list listed match ofac payee payer payment sanction screen sdn uk un
 screen_name:
   rank: 6
   says: sanctions screening

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -50,6 +51,11 @@ class Mention:
     is_exact: bool = True  # else the name was typed in part, or with a slip
     namesakes: tuple[Subject, ...] = field(default=(), compare=False)  # all whom it may mean, if several
     contact: tuple[Condition, ...] = field(default=(), compare=False)  # what finds it, if it is an identifier
+    on_payments: tuple[str, ...] = ()  # its spellings, if it is no customer but payments name it
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(self.known or self.contact or self.on_payments)
 
     @property
     def kind(self) -> str:
@@ -65,12 +71,16 @@ def mention_of(found: list[Subject], typed: str, is_exact: bool = True) -> Menti
     return Mention(first.id, (first.label,), typed=typed, company=COMPANY in first.traits, is_exact=is_exact)
 
 
+class Known(NamedTuple):
+    is_own_word: Callable[[str], bool]  # the reader's own words never begin a search for part of a name
+    outsiders_named: Callable[[str], list[str]]  # the spellings in which payments carry a name
+
+
 class MentionFinder:
-    def __init__(self, graph: Graph, text: str, knows: Callable[[str], bool]) -> None:
-        """`knows` tells the reader's own words, which never begin a search for part of a name."""
+    def __init__(self, graph: Graph, text: str, known: Known) -> None:
         self._graph = graph
         self._text = text
-        self._knows = knows
+        self._knows, self._outsiders_named = known
         self._tokens = list(_TOKEN.finditer(text))
         self._words = [match.group(1) or _bare(match.group()) for match in self._tokens]
         self._found: dict[int, tuple[int, int, Mention]] = {}  # by first word: its start and end in the text
@@ -82,7 +92,9 @@ class MentionFinder:
         self._find_contacts()
         self._find_whole_names()
         self._find_ids()
+        self._find_outsiders(shortest=2)
         self._find_parts_of_names()
+        self._find_outsiders(shortest=1)
         self._find_strangers()
         pieces: list[str] = []
         mentions: list[Mention] = []
@@ -141,6 +153,14 @@ class MentionFinder:
             found = names.get(name_key(typed))
             if found and fold(words[start]) and fold(words[stop - 1]) and self._is_free(start, stop):
                 self._keep(start, stop, mention_of(found, typed))
+
+    def _find_outsiders(self, shortest: int) -> None:
+        for start, stop in self._spans(LONGEST_NAME):
+            typed = " ".join(self._words[start:stop])
+            is_bounded = fold(self._words[start]) and fold(self._words[stop - 1])
+            is_open = stop - start >= shortest and is_bounded and self._is_free(start, stop)
+            if is_open and (spellings := self._outsiders_named(typed)):
+                self._keep(start, stop, Mention(typed, (), known=False, on_payments=tuple(spellings)))
 
     def _find_ids(self) -> None:
         words = self._words

@@ -1,11 +1,10 @@
 """What a question holds: the entities it names, any Cypher, any dictated note, and the words around them."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from kyc.agent.lexicon import with_digits
-from kyc.agent.reading.mentions import MENTION, Mention, MentionFinder
+from kyc.agent.reading.mentions import MENTION, Known, Mention, MentionFinder
 from kyc.agent.reading.words.amounts import in_digits
 from kyc.agent.reading.words.spelling import Speller
 from kyc.graph.connection import Graph
@@ -74,12 +73,12 @@ def asks_to_correct(text: str) -> bool:
     return bool(re.search("|".join(forms), text.strip(), re.IGNORECASE))
 
 
-def parse(text: str, graph: Graph, speller: Speller, knows: Callable[[str], bool]) -> Question:
+def parse(text: str, graph: Graph, speller: Speller, known: Known) -> Question:
     text = text.replace(MENTION, " ").replace("’", "'").strip()
     if not asks_to_store(text) and (cypher := _CYPHER.search(text)):
         statement = cypher.group().strip()
         return Question(text, text, cypher=statement.rstrip("` \n") if "`" in text[: cypher.start()] else statement)
-    wording, mentions = MentionFinder(graph, _SPACED_THOUSANDS.sub(",", text), knows).find()
+    wording, mentions = MentionFinder(graph, _SPACED_THOUSANDS.sub(",", text), known).find()
     question = Question(text, in_digits(with_digits(speller.mend(wording))), mentions)
     question.dictation = dictation_in(text, names_someone=bool(mentions))
     return question

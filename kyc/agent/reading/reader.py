@@ -11,7 +11,7 @@ from functools import cached_property
 from kyc.agent.conversation import Turn
 from kyc.agent.reading import namesakes, replies
 from kyc.agent.reading.investigations import Investigations, known_words, signs_of, words_of_the_tools
-from kyc.agent.reading.mentions import Mention
+from kyc.agent.reading.mentions import Known, Mention
 from kyc.agent.reading.plans import Plan, Planner, words_wanted
 from kyc.agent.reading.query.context import Context
 from kyc.agent.reading.query.readings import Reading
@@ -87,9 +87,8 @@ class Reader:
     def _parse(self, text: str) -> Question:
         assert self._known
         vocabulary, speller = self._known
-        question = parse(
-            text, self._graph, speller, lambda word: word.lower() in known_words() or vocabulary.knows(word)
-        )
+        known = Known(lambda word: word.lower() in known_words() or vocabulary.knows(word), vocabulary.outsiders_named)
+        question = parse(text, self._graph, speller, known)
         return namesakes.settled(question, self._graph, vocabulary)
 
     def _planner(self, turns: Sequence[Turn]) -> Planner:
@@ -172,7 +171,7 @@ class Reader:
         return None
 
     def _with_whom_was_meant(self, asked: Question, reply: Question) -> Question | None:
-        unsure = next((one for one in asked.mentions if one.namesakes or not (one.known or one.contact)), None)
+        unsure = next((one for one in asked.mentions if one.namesakes or not one.is_placed), None)
         if not unsure:
             return None
         names_one = reply.mentions and reply.mentions[0].text in [subject.id for subject in unsure.namesakes]

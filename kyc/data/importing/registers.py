@@ -26,6 +26,9 @@ CONTROL = {
     "settlor",
     "trustee",
 }
+_UNKNOWN = ("unknownInterest", "unpublishedInterest")
+_MAY_BE_SHARES = ("shareholding", "unknown", None, *_UNKNOWN)
+_NAME_ORDER = {"legal": 0, "transliteration": 2, "translation": 2, "alternative": 3, "birth": 4, "former": 5}
 COMPANIES = {"Company", "Organization", "LegalEntity", "PublicBody"}
 
 Object = dict[str, Any]
@@ -65,9 +68,6 @@ class Register:
             f"{superseded:,} were superseded, and {self._undisclosed:,} named no owner."
         )
 
-    def mapping(self, whole: bool) -> list[str]:
-        return []
-
     def rows(self) -> Iterator[Row]:
         for (owner, company), stakes in self._stakes.items():
             live = [stake for _, stake in stakes if not stake.get("ended")]
@@ -79,9 +79,8 @@ class Register:
         details = statement["recordDetails"]
         if statement["recordType"] != "relationship":
             kind = "person" if statement["recordType"] == "person" else "company"
-            first_listed: Object = next(iter(details.get("names", [])), {})
-            name = first_listed.get("fullName") or details.get("name")
-            self.parties[id] = {"id": id, "kind": kind, "name": name and str(name)}
+            names = _bods_names(details)
+            self.parties[id] = {"id": id, "kind": kind, "name": next(iter(names), None), "aliases": names[1:] or None}
             return
         owner = details.get("interestedParty")
         company = details["subject"]
@@ -96,6 +95,8 @@ class Register:
         if schema == "Person" or schema in COMPANIES:
             name = str(entity.get("caption") or properties.get("name", [id])[0])
             self.parties[id] = {"id": id, "kind": "person" if schema == "Person" else "company", "name": name}
+            others = [str(one) for field in ("name", "alias", "previousName") for one in properties.get(field, [])]
+            self.parties[id]["aliases"] = [other for other in dict.fromkeys(others) if other != name] or None
             if "sanction" in properties.get("topics", []):
                 self.parties[id]["sanctioned"] = True
         elif schema in ("Ownership", "Directorship"):
@@ -124,13 +125,30 @@ def _merged(live: list[Object]) -> Object:
     return merged
 
 
+def _bods_names(details: Object) -> list[str]:
+    """The current one first."""
+    names = []
+    for name in sorted(details.get("names", []), key=lambda name: _NAME_ORDER.get(name.get("type"), 1)):
+        parts = (name.get(part) for part in ("givenName", "patronymicName", "familyName"))
+        names.append(name.get("fullName") or " ".join(filter(None, parts)))
+    names += [details.get("name"), *details.get("alternateNames", [])]
+    return list(dict.fromkeys(str(name) for name in names if name))
+
+
+def _is_more_than_half(interests: list[Object], type: str) -> bool:
+    """An exclusive minimum of 50 is."""
+    of_type = [interest.get("share") or {} for interest in interests if interest.get("type") == type]
+    return any(share.get("exclusiveMinimum", 0) >= 50 for share in of_type)
+
+
 def _bods_stake(statement: Object) -> Object:
     stated = statement["recordDetails"].get("interests", [])
     interests = [interest for interest in stated if not _is_past(interest.get("endDate"))]
     direct = [interest for interest in interests if interest.get("directOrIndirect") != "indirect"]
     indirect = [interest for interest in interests if interest.get("directOrIndirect") == "indirect"]
-    roles = {str(interest.get("type")) for interest in interests} - {"shareholding", "unknown", "None"}
+    roles = {str(interest.get("type")) for interest in interests} - {*_MAY_BE_SHARES, "None"}
     has_most_votes = any(low > 50 for low, _ in _shares(interests, "votingRights"))
+    has_most_votes |= _is_more_than_half(interests, "votingRights") or _is_more_than_half(direct, "shareholding")
     stake: Object = {
         "ended": statement.get("recordStatus") == "closed" or bool(stated and not interests),
         "control": bool(roles & CONTROL) or has_most_votes,
@@ -142,8 +160,12 @@ def _bods_stake(statement: Object) -> Object:
         stake["declared_indirect"] = str(least)
     if roles:
         stake["role"] = ", ".join(sorted(roles))
-    if interests and not any(interest.get("type") in ("shareholding", "unknown", None) for interest in direct):
+    if any(interest.get("beneficialOwnershipOrControl") is True for interest in interests):
+        stake["declared_beneficial"] = True
+    if interests and not any(interest.get("type") in _MAY_BE_SHARES for interest in direct):
         stake["holds_shares"] = False
+    elif any(interest.get("type") in _UNKNOWN for interest in direct):
+        stake["holds_shares"] = True
     return stake
 
 

@@ -3,16 +3,17 @@
 import hashlib
 from pathlib import Path
 
+from kyc.data.importing.options import Options
 from kyc.errors import UsageError
 from kyc.graph.state import Load
 from kyc.text import listing
 
 
-def load_of(kind: str, path: Path, sheet: str | None) -> Load:
-    """The same for a file that has been moved, and another for the same file read as another kind or sheet."""
+def load_of(kind: str, path: Path, options: Options) -> Load:
+    """The same for a file that has been moved, and another for the same file read as another kind, sheet or account."""
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    digest.update(f"{kind} {sheet}".encode(errors="replace"))
+    digest.update(f"{kind} {options.sheet}{options.account or ''}".encode(errors="replace"))
     return Load(f"{path.absolute().parent.name}/{path.name}", digest.hexdigest()[:16])
 
 

@@ -4,6 +4,7 @@ import csv
 import glob
 import json
 import math
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
+from kyc.data.importing import values
 from kyc.errors import Refused, first_line
 
 Line = tuple[int, list[str]]
@@ -49,11 +51,29 @@ def bounded_lines(file: TextIO, name: str) -> Iterator[str]:
         yield line
 
 
+def _without_padding(lines: Iterator[str], delimiter: str) -> Iterator[str]:
+    """Spaces and tabs between a closing quotation mark and the end of its cell."""
+    blanks = " " if delimiter == "\t" else " \t"
+    cell = re.compile(rf'("(?:[^"]++|"")*+")(?:[{blanks}]+(?=[{delimiter}\r\n]|$))?')
+    for line in lines:
+        yield cell.sub(r"\1", line) if '" ' in line or '"\t' in line else line
+
+
+def is_workbook(path: Path) -> bool:
+    """Some banks give the name .xls to text, and some systems drop a file's ending."""
+    with path.open("rb") as file:
+        start = file.read(2000)
+    if path.suffix.lower() == ".xls":
+        return start.startswith((b"\xd0\xcf", b"PK", b"\x09"))
+    return path.suffix.lower() in WORKBOOKS or bool(re.match(rb"(?s)PK.*(?:\[Content_Types]|docProps/|xl/)", start))
+
+
 def text_rows(path: Path, delimiter: str = ",", encoding: str | None = None, strict: bool = True) -> Iterator[Line]:
     """Strictly, since a lenient reader lets one unclosed quotation mark swallow the rows after it."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     with open_text(path, encoding) as file:
-        reader = csv.reader(bounded_lines(file, path.name), delimiter=delimiter, skipinitialspace=True, strict=strict)
+        lines = _without_padding(bounded_lines(file, path.name), delimiter)
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
         line = 1
         try:
             for cells in reader:
@@ -82,10 +102,15 @@ def _float_text(value: float) -> str:
     return f"{Decimal(f'{value:.15g}'):f}"
 
 
-def _sheet_rows(path: Path, sheet: str) -> Iterator[Line]:
+def _workbook(path: Path) -> Any:
     from python_calamine import CalamineWorkbook
 
-    rows = CalamineWorkbook.from_path(path).get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    with path.open("rb") as file:  # by its content, whatever its name ends in
+        return CalamineWorkbook.from_filelike(file)
+
+
+def _sheet_rows(path: Path, sheet: str) -> Iterator[Line]:
+    rows = _workbook(path).get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     for line, row in enumerate(rows, 1):
         yield line, [_text(cell) for cell in row]
 
@@ -114,23 +139,49 @@ class _Candidate(NamedTuple):
     recognised: int
 
 
+def _figures(cells: list[str]) -> int:
+    return sum(values.looks_like_a_date(cell) or values.looks_like_an_amount(cell) for cell in cells[:100])
+
+
+def _is_a_payment(cells: list[str]) -> bool:
+    """A row with a date and an amount is no header, whatever words it has."""
+    return any(map(values.looks_like_a_date, cells[:100])) and any(map(values.looks_like_an_amount, cells[:100]))
+
+
 class Table:
-    """A file's header and rows. `recognised` counts the cells of a row that are column names we want."""
+    """A file's header and rows. `recognised` counts the cells of a row that are column names we want.
+
+    A file with no header gets one of positions: #1, #2 and so on.
+    """
 
     def __init__(
-        self, path: Path, recognised: Callable[[list[str]], int], encoding: str | None, sheet: str | None
+        self,
+        path: Path,
+        recognised: Callable[[list[str]], int],
+        encoding: str | None,
+        sheet: str | None,
+        no_header: bool = False,
     ) -> None:
         self.path = path
         self.delimiter: str | None = None
         self._encoding = encoding
+        self._is_workbook = is_workbook(path)
         with self._translated():
             candidates = list(self._candidates(recognised, sheet))
         if not candidates:
             raise Refused(f"{path.name} is empty.")
         best = max(candidates, key=lambda row: (row.recognised, len(row.cells) > 1, -row.line))
-        self._way = best.way
         self.header = best.cells
         self.header_line = best.line
+        first_row = None if self._is_parquet else _first_without_header(candidates, best, no_header)
+        if first_row:
+            best = first_row
+            width = max(len(row.cells) for row in candidates if row.way == best.way)
+            self.header = [f"#{place + 1}" for place in range(width)]
+            self.header_line = best.line - 1
+        self.has_header = not first_row
+        self._way = best.way
+        self.preamble = [row.cells for row in candidates if row.way == best.way and row.line < best.line]
         if self._is_workbook:
             sheets = sorted({row.way for row in candidates if row.recognised == best.recognised})
             if len(sheets) > 1:
@@ -142,11 +193,8 @@ class Table:
         for way in self._ways(sheet):
             for line, cells in islice(self._read(way, strict=False), HEADER_WITHIN):
                 if any(cells):
-                    yield _Candidate(way, line, cells, recognised(cells))
-
-    @property
-    def _is_workbook(self) -> bool:
-        return self.path.suffix.lower() in WORKBOOKS
+                    known = recognised(cells)
+                    yield _Candidate(way, line, cells, 0 if known < 3 and _is_a_payment(cells) else known)
 
     @property
     def _is_parquet(self) -> bool:
@@ -155,11 +203,9 @@ class Table:
     def _ways(self, sheet: str | None) -> list[str]:
         if not self._is_workbook:
             return [""] if self._is_parquet else list(DELIMITERS)
-        from python_calamine import CalamineWorkbook
-
         if self.path.stat().st_size > MAX_WORKBOOK_BYTES:
             raise Refused(f"{self.path.name} is over the limit of {MAX_WORKBOOK_BYTES // 10**6} MB. Save it as CSV.")
-        return [sheet] if sheet else CalamineWorkbook.from_path(self.path).sheet_names
+        return [sheet] if sheet else list(_workbook(self.path).sheet_names)
 
     def _read(self, way: str, strict: bool) -> Iterator[Line]:
         if self._is_workbook:
@@ -182,3 +228,18 @@ class Table:
             for line, cells in self._read(self._way, strict=True):
                 if line > self.header_line and any(cells) and cells != self.header and cells != ["\x1a"]:
                     yield line, cells
+
+
+def _first_without_header(candidates: list[_Candidate], best: _Candidate, no_header: bool) -> _Candidate | None:
+    """The first row of data, if no header stands above it."""
+    if no_header:
+        return max(candidates, key=lambda row: (-row.line, _figures(row.cells), len(row.cells)))
+    payments = [row for row in candidates if _is_a_payment(row.cells)]
+    if best.recognised > 1 or not payments:
+        return None
+    most = max(_figures(row.cells) for row in payments)
+    way = next(row.way for row in payments if _figures(row.cells) == most)
+    first = next(row for row in payments if row.way == way)
+    above = [row.cells for row in candidates if row.way == way and row.line < first.line]
+    has_headings = any(sum(map(bool, cells)) >= sum(map(bool, first.cells)) and not _figures(cells) for cells in above)
+    return None if has_headings else first

@@ -9,4 +9,5 @@ TEMPLATES = {
     "identifiers": 'customer_id,kind,value\nC1,address,"9 Mill Lane, Leeds"\nC2,email,office@example.com',
     "ownership": "owner_id,company_id,share,control\nC1,C2,60,yes",
     "rates": "date,currency,rate\n2025-01-01,EUR,1.04\n2025-02-01,EUR,1.03",
+    "countries": "country,level,source,date\nAQ,high,Our own policy,2025-01-01",
 }

@@ -7,10 +7,11 @@ from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
 from kyc.data.importing.languages import currency_named, with_english_months
-from kyc.domain.currencies import currency_code
+from kyc.domain.currencies import SHARED_SIGNS, currency_code
 
 Order = Literal["dmy", "mdy"]
 
@@ -34,8 +35,15 @@ _NUMERIC_DATE = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?!\d)")
 _DOTTED_TIME = re.compile(r"(?<=\d[ T])\d\d?\.\d\d(?!\d).*")
 _PLAIN_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_PLAIN_SIGNED = re.compile(r"-?\d{1,17}(?:\.\d{1,17})?")
+_FLAG_BESIDE = re.compile(r"(?<=[\d\s])\s?\(?(?:[CD][Rr]|D[Bb]|[CDSH])\.?\)?$|^(?:[CD]R)\s")
 _AMOUNT = re.compile(r"([^\d(+.,−-]*?)\s*\+?([\d.,' \u00a0\u202f’]*\d(?:[eE][+-]?\d{1,3})?)\s*([^\d)-]*)")
 _THOUSANDS = {".": r"[,' \u00a0\u202f’]", ",": r"[.' \u00a0\u202f’]"}  # by decimal mark
+_DATE_SHAPE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?([-/.])\d\d?\1\d\d|20\d\d[01]\d[0-3]\d$"
+    r"|\d\d?[-./ ]+(?:de )?[^\W\d]{3,}[-./ ]+(?:de )?\d\d|[^\W\d]{3,9}\.? \d\d?, ?\d{4}"
+)
+_AMOUNT_SHAPE = re.compile(r"(?:[^\w\s]|[A-Z]{3}|R\$| ){0,4}\d[\d.,'’\s]*(?:[^\w\s]|[A-Z]{3}|[CD]R?| ){0,4}")
 _UNLIKE_DAYS = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
 _ZONES = {
     "EST": -5,
@@ -49,6 +57,24 @@ _ZONES = {
     "CEST": 2,
     "UTC": 0,
     "GMT": 0,
+    "Z": 0,
+    "AKST": -9,
+    "AKDT": -8,
+    "HST": -10,
+    "WET": 0,
+    "WEST": 1,
+    "MEZ": 1,
+    "MESZ": 2,
+    "EET": 2,
+    "EEST": 3,
+    "BRT": -3,
+    "JST": 9,
+    "HKT": 8,
+    "SGT": 8,
+    "AEST": 10,
+    "AEDT": 11,
+    "NZST": 12,
+    "NZDT": 13,
 }
 
 
@@ -69,6 +95,17 @@ def free_text(text: str) -> str:
     if len(text) > MAX_TEXT:
         raise ValueError(f"it is over the limit of {MAX_TEXT:,} characters")
     return text.replace("\r\n", "\n").replace("\u00a0", " ").strip("\0")
+
+
+def names(text: str) -> list[str]:
+    """Parted at commas only between names of several words, since one stands in "Lopez, Maria"."""
+    parts = []
+    for part in re.split(r"[;|\n]| / ", free_text(text)):
+        pieces = [" ".join(piece.split()) for piece in part.split(",")]
+        parts.append(" ".join(part.split()))
+        if len(pieces) > 1 and all(" " in piece for piece in pieces):
+            parts += pieces  # beside the whole, which may be "Garcia Lopez, Ana Maria"
+    return list(dict.fromkeys(part for part in parts if part.lower() not in NULLS))
 
 
 def flag(text: str) -> bool:
@@ -115,9 +152,32 @@ def amount(text: str, mark: str) -> tuple[Decimal, str | None]:
     return value, unit
 
 
+class Signed(NamedTuple):
+    value: Decimal
+    unit: str | None
+    flag: str | None  # such as CR, which stood beside it
+
+
+def signed_amount(text: str, mark: str) -> Signed:
+    """Negative with a minus before or behind it, or in brackets."""
+    if mark == "." and _PLAIN_SIGNED.fullmatch(text):
+        return Signed(Decimal(text), None, None)
+    flag = None
+    if flagged := _FLAG_BESIDE.search(text):
+        flag = flagged[0].strip(" .()").upper()
+        text = text.replace(flagged[0], "", 1).strip()
+    text = re.sub(r"[−–—‐‑]", "-", text.removeprefix("'"))
+    marks = len(re.findall(r"-(?!\d+$)|(?<![eE])-|\(.*\)", text))
+    bare = re.sub(r"(?<![eE])[-+]|[()]", "", text).strip()
+    if marks > 1 or text.count("(") != text.count(")") or re.search(r"\d\s*[-+()]\s*\d", text):
+        raise ValueError("this is no number")
+    value, unit = amount(bare, mark)
+    return Signed(-value if marks else value, unit, flag)
+
+
 def _number_and_unit(text: str, mark: str) -> tuple[str, str | None]:
     if re.search(r"^\D*[-−(]|-$", text):
-        raise ValueError("an amount can't be negative; give the direction by from_account and to_account")
+        raise ValueError("an amount can't be negative; for one account's signed amounts, use `kyc import statement`")
     match = _AMOUNT.fullmatch(text)
     if not match:
         raise ValueError("this is no number")
@@ -126,7 +186,7 @@ def _number_and_unit(text: str, mark: str) -> tuple[str, str | None]:
     grouped = rf"\d{{1,3}}(?:{separator}\d{{2,3}})*{separator}\d{{3}}"  # lakhs are grouped by two
     if not re.fullmatch(rf"(?:\d*|{grouped})(?:[{mark}]\d+)?(?:[eE].*)?", number):
         raise ValueError(f"this is no number with {mark!r} as its decimal mark; see --decimal")
-    if any(unit and not currency_named(unit) for unit in (before, after)):
+    if any(unit and unit not in SHARED_SIGNS and not currency_named(unit) for unit in (before, after)):
         raise ValueError("only a currency may stand beside the number")
     return re.sub(separator, "", number).replace(mark, "."), after or before or None
 
@@ -250,3 +310,24 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
     if name not in _ZONES:
         raise ValueError(name)
     return timezone(timedelta(hours=_ZONES[name]))
+
+
+@lru_cache(maxsize=1000)
+def zone_named(text: str) -> tzinfo:
+    """From a column of time zones. CST, IST and BST each name several."""
+    if text.upper() in _ZONES:
+        return timezone(timedelta(hours=_ZONES[text.upper()]))
+    if offset := re.fullmatch(r"(?:UTC|GMT)? ?([+-])(1[0-4]|0?\d):?([0-5]\d)?", text):
+        sign = 1 if offset[1] == "+" else -1
+        return timezone(sign * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(text)
+    raise ValueError("this time zone is unknown or has several meanings; write it as Europe/London or +01:00")
+
+
+def looks_like_a_date(text: str) -> bool:
+    return bool(_DATE_SHAPE.match(text))
+
+
+def looks_like_an_amount(text: str) -> bool:
+    return bool(_AMOUNT_SHAPE.fullmatch(text)) and not looks_like_a_date(text)

@@ -8,7 +8,7 @@ CIRCA_YEARS = 2
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _DATE = re.compile(
     r"(?P<iso_year>\d{4})-(?P<iso_month>\d\d)(?:-(?P<iso_day>\d\d))?(?!\d)"
-    rf"|(?:(?:(?P<day>\d\d?)[ /])?(?P<month>\d\d(?=/)|{'|'.join(_MONTHS)})[a-z]*[ /])?(?P<year>\d{{4}})"
+    rf"|(?:(?:(?P<day>\d\d?)[ /-])?(?P<month>\d\d(?=/)|{'|'.join(_MONTHS)})[a-z]*[ /-])?(?P<year>\d{{4}})"
 )
 
 

@@ -1,19 +1,24 @@
 """`kyc import list`: tell which list each file is, and put it in place of its last version."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 from kyc.data import json_lines
-from kyc.data.lists import readers
-from kyc.domain.screening.entries import Entry, SanctionsList
+from kyc.data.history.register import begin_import
+from kyc.data.lists import ofac
+from kyc.data.lists.published import Published
+from kyc.data.lists.readers import read_list
+from kyc.domain.screening.entries import Effect, Entry, SanctionsList
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
 from kyc.graph.lists import entries_of, loaded_lists, store_list
-from kyc.text import count
+from kyc.text import count, listing
 
-OFAC_FILES = ("sdn", "alt", "add", "sdn_comments")
 FEW = 5  # delistings that need no confirming, however small the list
+_NO_FREEZE: dict[Effect, str] = {"other restriction": "under other restrictions", "PEP": "listed only as PEPs"}
 SUFFIXES = (".csv", ".xml", *json_lines.SUFFIXES)
 
 
@@ -28,41 +33,36 @@ def _files(paths: list[Path]) -> Iterator[Path]:
         yield from inside
 
 
-def _with_neighbours(given: dict[str, Path]) -> dict[str, Path]:
-    """Most of OFAC's aliases are in the files beside sdn.csv, so those are read even if they weren't named."""
-    files = dict(given)
-    for folder in {path.parent for path in given.values()}:
-        for path in folder.iterdir():
-            if path.name.lower().removesuffix(".csv") in OFAC_FILES:
-                files.setdefault(path.stem.lower(), path)
-    if not {"sdn", "alt"} <= files.keys():
-        raise Refused("OFAC's list needs both sdn.csv and alt.csv, which holds its aliases. Put them in one folder.")
-    return files
+def _ofac_files(title: str, files: list[Path]) -> dict[str, Path]:
+    """Most of OFAC's aliases are in the files beside the main one, so those are read even if they weren't named."""
+    parts = ofac.FILES[title]
+
+    def part_of(path: Path) -> str | None:
+        return parts.get(path.stem.lower()) if path.suffix.lower() == ".csv" else None
+
+    given = [path for path in files if part_of(path)]
+    found: dict[str, Path] = {}
+    for path in chain(given, *(sorted(folder.iterdir()) for folder in {path.parent for path in given})):
+        if part := part_of(path):
+            found.setdefault(part, path)
+    if given and not {"main", "alt"} <= found.keys():
+        main, aliases, *_ = parts
+        raise Refused(
+            f"OFAC's list needs both {main}.csv and {aliases}.csv, which holds its aliases. Put them in one folder."
+        )
+    return found
 
 
-def _read_file(path: Path, encoding: str | None) -> readers.Published:
-    suffix = path.suffix.lower()
-    if suffix == ".xml":
-        return readers.xml(path)
-    if suffix in json_lines.SUFFIXES:
-        return readers.follow_the_money(path, encoding)
-    return readers.table(path, encoding)
-
-
-def _read_files(files: list[Path], encoding: str | None) -> list[tuple[Path, readers.Published]]:
-    """OFAC's files make one list together, and each other file is a list of its own."""
-    ofac = {}
-    for path in files:
-        if path.stem.lower() in OFAC_FILES and path.suffix.lower() == ".csv":
-            ofac[path.stem.lower()] = path
+def _read_files(files: list[Path], encoding: str | None) -> list[tuple[Path, Published]]:
+    """OFAC's CSV files make one list together, and each other file is a list of its own."""
+    tables = {title: _ofac_files(title, files) for title in ofac.FILES}
+    taken = {path for parts in tables.values() for path in parts.values()}
+    others = [(path, read_list(path, encoding)) for path in files if path not in taken]
     read = []
-    if ofac:
-        whole = _with_neighbours(ofac)
-        read.append((whole["sdn"], readers.ofac(whole)))
-    for path in files:
-        if path not in ofac.values():
-            read.append((path, _read_file(path, encoding)))
-    return read
+    for title, parts in tables.items():
+        if parts and title not in [published.name for _, published in others]:  # the XML has a date, and weak aliases
+            read.append((parts["main"], ofac.from_tables(title, parts)))
+    return read + others
 
 
 def read_lists(
@@ -76,7 +76,9 @@ def read_lists(
         title = title or name or f"OpenSanctions {path.name}"
         if any(other.name == title for other, _ in lists):
             raise Refused(f"Two of the files would both be {title}. Import each on its own, with --list-name NAME.")
-        about = SanctionsList(name=title, date=date or saved, date_is_published=bool(date), entries=len(entries))
+        about = SanctionsList(
+            name=title, date=date or saved, date_is_published=bool(date), entries=len(entries), file=path.name
+        )
         lists.append((about, entries))
     return lists
 
@@ -94,15 +96,29 @@ def _check_supersedes(graph: Graph, old: SanctionsList, new: SanctionsList, entr
 
 
 def import_lists(
-    graph: Graph, lists: list[tuple[SanctionsList, list[Entry]]], dry_run: bool, update: bool
+    graph: Graph, lists: list[tuple[SanctionsList, list[Entry]]], user: str, dry_run: bool, update: bool
 ) -> Iterator[str]:
+    """Every list is checked before any is stored."""
+    loaded = {about.name: about for about in loaded_lists(graph)}
     for about, entries in lists:
-        old = next((loaded for loaded in loaded_lists(graph) if loaded.name == about.name), None)
-        if old and not update:
-            _check_supersedes(graph, old, about, entries)
-        if not dry_run:
-            store_list(graph, about, entries)
+        if about.name in loaded and not update:
+            _check_supersedes(graph, loaded[about.name], about, entries)
+    for about, entries in lists:
+        old = loaded.get(about.name)
         aliases = count(sum(len(entry.aliases) for entry in entries), "alias", "aliases")
-        loaded = "to load" if dry_run else "loaded"
-        replaced = f", in place of {count(old.entries, 'entry', 'entries')} of {old.date}" if old else ""
-        yield f"{about.title}: {count(len(entries), 'entry', 'entries')} with {aliases} {loaded}{replaced}."
+        summary = f"{count(len(entries), 'entry', 'entries')} with {aliases} {'to load' if dry_run else 'loaded'}"
+        if old:
+            summary += f", in place of {count(old.entries, 'entry', 'entries')} of {old.date}"
+        summary += f".{_other_effects(entries)}"
+        if not dry_run:
+            version = store_list(graph, about, entries).version
+            replaced = old.model_dump_json() if old else None
+            facts = {"kind": "list", "file": about.file, "status": "loaded", "summary": summary}
+            begin_import(graph, user=user, list_version=version, replaced_list=replaced, **facts)
+        yield " ".join(filter(None, [f"{about.title}: {summary}", about.age_warning(datetime.now(UTC).date())]))
+
+
+def _other_effects(entries: list[Entry]) -> str:
+    effects = Counter(entry.effect for entry in entries)
+    others = [f"{effects[effect]:,} {words}" for effect, words in _NO_FREEZE.items() if effects[effect]]
+    return f" No asset freeze: {listing(others)}." if others else ""

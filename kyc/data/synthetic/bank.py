@@ -34,6 +34,8 @@ class Account:
     kind: str = "outside"
     opened_on: date | None = None
     name: str | None = None  # whom an outside account belongs to, as payments state it
+    country: str | None = None  # of a foreign one
+    opening_balance: float | None = None  # as the year begins
     id: str = ""
 
 
@@ -53,6 +55,7 @@ class Party:
     accounts: list[Account] = field(default_factory=list)
     identifiers: list[Identifier] = field(default_factory=list)
     owners: list[tuple["Party", int, bool]] = field(default_factory=list)  # who, percent, control
+    particulars: dict[str, Any] = field(default_factory=dict)
     id: str = ""
 
     def identifier(self, kind: str) -> Identifier:

@@ -19,6 +19,7 @@ FURTHER_KIND_POINTS = 10
 FURTHER_FINDING_POINTS = 3
 MOST_FURTHER_FINDINGS = 5
 HIT_POINTS: dict[Standing, int] = {"confirmed": 150, "supported": 100, "open": 60, "doubtful": 25}
+PEP_RECORD_POINTS = 10
 FLAG_POINTS = {"sanctioned": 40, "watchlisted": 20, "PEP": 10}
 
 
@@ -26,10 +27,21 @@ class LiveHit(NamedTuple):
     """A screening hit that nobody has cleared."""
 
     subject: Key
-    party: Party
+    party: Party | None  # none for an account
     id: str
     fingerprint: str
     standing: Standing
+    is_on_a_counterparty: bool = False
+    is_only_a_pep: bool = False
+
+    @property
+    def part(self) -> ScorePart:
+        points = HIT_POINTS[self.standing]
+        if self.is_only_a_pep:
+            points = min(points, PEP_RECORD_POINTS)
+        what = "PEP record" if self.is_only_a_pep else "sanctions hit"
+        whose = " on a counterparty" if self.is_on_a_counterparty else ""
+        return ScorePart(f"{self.standing} {what} {self.id}{whose}", points)
 
 
 @dataclass
@@ -118,9 +130,10 @@ def score_parts(grounds: Grounds) -> Iterator[ScorePart]:
         yield ScorePart(kinds[0], grounds.findings[0].strength)
     for kind in kinds[1:]:
         yield ScorePart(kind, FURTHER_KIND_POINTS)
-    if grounds.hits:
-        hit = max(grounds.hits, key=lambda hit: HIT_POINTS[hit.standing])
-        yield ScorePart(f"{hit.standing} sanctions hit {hit.id}", HIT_POINTS[hit.standing])
+    for is_on_a_counterparty in (False, True):
+        parts = [hit.part for hit in grounds.hits if hit.is_on_a_counterparty == is_on_a_counterparty]
+        if parts:
+            yield max(parts, key=lambda part: part.points)
     further = len(grounds.findings) - len(kinds)
     if further:
         yield ScorePart(count(further, "further finding"), FURTHER_FINDING_POINTS * min(further, MOST_FURTHER_FINDINGS))
@@ -141,5 +154,5 @@ def _alert(subject: Key, grounds: Grounds) -> Alert:
         reasons=[f"{part.reason} +{part.points}" for part in parts],
         kinds=list(grounds.kinds),
         finding_ids=[finding.id for finding in grounds.findings],
-        hit_ids=[hit.id for hit in grounds.hits],
+        hit_ids=list(dict.fromkeys(hit.id for hit in grounds.hits)),
     )

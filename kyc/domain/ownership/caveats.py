@@ -58,6 +58,8 @@ class Caveats:
             self.lines.append("The company itself was not screened, for want of a name.")
         still_open = {self._called(found.key) for found in hits if found.hit.status == "open"}
         self._say("Open screening hits, which block nothing until confirmed, are on", sorted(still_open))
+        no_freeze = {self._called(one.key) for one in hits if one.hit.status == "confirmed" and not one.hit.blocks}
+        self._say("Confirmed hits that are no asset freeze, and so block nothing, are on", sorted(no_freeze))
 
     def _has_name(self, key: Key) -> bool:
         return is_name(self._structure.members[key].party.name, key.id)

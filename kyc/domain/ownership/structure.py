@@ -16,6 +16,7 @@ class Stake(NamedTuple):
     control: bool = False
     declared_indirect: Fraction = Fraction(0)  # a holding through others, as the register states it
     role: str | None = None
+    declared_beneficial: bool = False  # by the register, whatever the share
 
 
 Holders = Mapping[Key, Sequence[Stake]]  # the stakes in each company

@@ -1,57 +1,12 @@
-"""Each subject's fields and relations, once: their type, the words for them, and their Cypher.
+"""Each subject's fields and relations, once: their type, the words for them, and their Cypher."""
 
-In the Cypher, {n} is the record and {m} the related one. {own} is the list of accounts from whose side a
-transaction is seen. {time} is its time, and {usd} its amount at the rate of its day.
-"""
+from dataclasses import replace
 
-from dataclasses import dataclass, field, replace
-from typing import Literal
-
+from kyc.domain.query.derived import derived_fields
+from kyc.domain.query.fields import IS_RECEIVED, IS_SENT, OTHER, SOURCE, TARGET, Field, Relation, Table, stored
 from kyc.domain.query.profile import Profile
 from kyc.errors import Refused
 from kyc.text import listing
-
-FieldType = Literal["text", "number", "money", "flag", "date", "day", "party"]
-
-
-@dataclass(frozen=True)
-class Field:
-    type: FieldType  # a "date" is ISO text, and a "day" a Cypher date
-    cypher: str
-    words: str  # what people call it, with commas between; the first is its caption
-    needs: tuple[str, str] | None = None  # the label and property without which it isn't recorded
-
-    @property
-    def caption(self) -> str:
-        return self.words.partition(",")[0]
-
-
-@dataclass(frozen=True)
-class Relation:
-    subject: str
-    pattern: str
-    caption: str
-    check: str = ""  # what must hold beside the pattern
-
-
-@dataclass(frozen=True)
-class Table:
-    noun: str
-    plural: str
-    pattern: str
-    label: str  # whose properties are its fields
-    fields: dict[str, Field]
-    relations: dict[str, Relation] = field(default_factory=dict)
-    listed: tuple[str, ...] = ()  # the fields that a list of records gives
-
-
-def _stored(label: str, name: str, type: FieldType, words: str) -> Field:
-    """A property as it is stored. Its name may be the bank's own, so it is quoted."""
-    escaped = name.replace("`", "``").replace("{", "{{").replace("}", "}}")
-    cypher = f"{{n}}.`{escaped}`"
-    if type == "date":
-        cypher = f"left(toString({cypher}), 10)"
-    return Field(type, cypher, words, (label, name))
 
 
 def _flag(name: str, words: str) -> Field:
@@ -61,9 +16,6 @@ def _flag(name: str, words: str) -> Field:
 _ID = Field("text", "{n}.id", "id")
 _USES = "LIVES_AT|USES_DEVICE|USES_IP|HAS_METHOD|HAS_PHONE|HAS_EMAIL|HAS_DOCUMENT"
 _PARTY_LABELS = "Customer|Company|Owner"
-_SOURCE = "({n})<-[:FROM]-(x)"
-_TARGET = "({n})-[:TO]->(x)"
-_OTHER = "({n})-[:FROM|TO]-(x) WHERE NOT x IN {own}"
 _OURS = "({n})-[:FROM|TO]-(x) WHERE x IN {own}"
 _ACCOUNT = "'Account:' + x.id"
 # An account stands for itself unless it has exactly one holder.
@@ -71,8 +23,6 @@ _PARTY = (
     f"CASE size([(x)<-[:OWNS]-(c) | c]) WHEN 1 THEN 'Customer:' + head([(x)<-[:OWNS]-(c) | c.id]) ELSE {_ACCOUNT} END"
 )
 _COUNTRY = "head([(x)<-[:OWNS]-(c) | c.country])"
-IS_SENT = f"coalesce(head([{_SOURCE} | x]) IN {{own}}, false)"
-IS_RECEIVED = f"coalesce(head([{_TARGET} | x]) IN {{own}}, false)"
 _WHEN = ("Transaction", "timestamp")
 _WHERE_FROM = ("Customer", "country")
 _WEEKDAYS = "['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday']"
@@ -86,8 +36,8 @@ TRANSACTIONS = Table(
         "id": _ID,
         "amount": Field("money", "{n}.amount", "amount", ("Transaction", "amount")),
         "amount_usd": Field("number", "round({usd}, 2)", "value at dated rates", ("Transaction", "currency")),
-        "currency": _stored("Transaction", "currency", "text", "currency, ccy, denomination"),
-        "channel": _stored("Transaction", "channel", "text", "channel, rail, method, payment method, payment type"),
+        "currency": stored("Transaction", "currency", "text", "currency, ccy, denomination"),
+        "channel": stored("Transaction", "channel", "text", "channel, rail, method, payment method, payment type"),
         "reference": Field(
             "text", "coalesce({n}.reference, '')", "reference, ref, narrative, description, memo, memo line, purpose, "
             "remittance information, payment reference", ("Transaction", "reference"),
@@ -104,16 +54,16 @@ TRANSACTIONS = Table(
         "direction": Field(
             "text", f"CASE WHEN NOT {IS_SENT} THEN 'in' WHEN NOT {IS_RECEIVED} THEN 'out' ELSE 'own' END", "direction"
         ),
-        "payer": Field("party", f"head([{_SOURCE} | {_PARTY}])", "payer"),
-        "payee": Field("party", f"head([{_TARGET} | {_PARTY}])", "payee"),
-        "counterparty": Field("party", f"head([{_OTHER} | {_PARTY}])", "counterparty"),
-        "from_account": Field("party", f"head([{_SOURCE} | {_ACCOUNT}])", "paying account"),
-        "to_account": Field("party", f"head([{_TARGET} | {_ACCOUNT}])", "receiving account"),
-        "counterparty_account": Field("party", f"head([{_OTHER} | {_ACCOUNT}])", "counterparty account"),
+        "payer": Field("party", f"head([{SOURCE} | {_PARTY}])", "payer"),
+        "payee": Field("party", f"head([{TARGET} | {_PARTY}])", "payee"),
+        "counterparty": Field("party", f"head([{OTHER} | {_PARTY}])", "counterparty"),
+        "from_account": Field("party", f"head([{SOURCE} | {_ACCOUNT}])", "paying account"),
+        "to_account": Field("party", f"head([{TARGET} | {_ACCOUNT}])", "receiving account"),
+        "counterparty_account": Field("party", f"head([{OTHER} | {_ACCOUNT}])", "counterparty account"),
         "own_account": Field("party", f"head([{_OURS} | {_ACCOUNT}])", "own account"),
-        "payer_country": Field("text", f"head([{_SOURCE} | {_COUNTRY}])", "payer's country", _WHERE_FROM),
-        "payee_country": Field("text", f"head([{_TARGET} | {_COUNTRY}])", "payee's country", _WHERE_FROM),
-        "counterparty_country": Field("text", f"head([{_OTHER} | {_COUNTRY}])", "counterparty's country", _WHERE_FROM),
+        "payer_country": Field("text", f"head([{SOURCE} | {_COUNTRY}])", "payer's country", _WHERE_FROM),
+        "payee_country": Field("text", f"head([{TARGET} | {_COUNTRY}])", "payee's country", _WHERE_FROM),
+        "counterparty_country": Field("text", f"head([{OTHER} | {_COUNTRY}])", "counterparty's country", _WHERE_FROM),
     },
     {
         "payer": Relation("customers", "({n})<-[:FROM]-()<-[:OWNS]-({m})", "from"),
@@ -148,10 +98,10 @@ CUSTOMERS = Table(
     "Customer",
     {
         "id": _ID,
-        "name": _stored("Customer", "name", "text", "name"),
+        "name": stored("Customer", "name", "text", "name"),
         "kind": Field("text", "CASE WHEN {n}:Company THEN 'company' ELSE {n}.kind END", "kind, customer type"),
-        "country": _stored("Customer", "country", "text", "country, jurisdiction, country of residence, residence"),
-        "birth_date": _stored("Customer", "birth_date", "date", "date of birth, dob, birth date, birthday, birthdate"),
+        "country": stored("Customer", "country", "text", "country, jurisdiction, country of residence, residence"),
+        "birth_date": stored("Customer", "birth_date", "date", "date of birth, dob, birth date, birthday, birthdate"),
         "birth_year": Field("text", f"left({_BORN}, 4)", "year of birth, birth year", _BIRTH),
         "age": Field("number", _AGE, "age", _BIRTH),
         "is_pep": _flag("is_pep", "PEP"),
@@ -184,9 +134,9 @@ ACCOUNTS = Table(
     "Account",
     {
         "id": _ID,
-        "currency": _stored("Account", "currency", "text", "currency"),
-        "kind": _stored("Account", "kind", "text", "kind, account type"),
-        "opened_on": _stored("Account", "opened_on", "date", "opening date, open date, date opened"),
+        "currency": stored("Account", "currency", "text", "currency"),
+        "kind": stored("Account", "kind", "text", "kind, account type"),
+        "opened_on": stored("Account", "opened_on", "date", "opening date, open date, date opened"),
         "opened_month": Field("text", "left(toString({n}.opened_on), 7)", "month of opening", _OPENED),
         "opened_year": Field("text", "left(toString({n}.opened_on), 4)", "year of opening", _OPENED),
         "holder": Field("party", f"head([x IN [{{n}}] | {_PARTY}])", "holder"),
@@ -266,7 +216,14 @@ CASES = Table(
 )
 
 TABLES = {table.plural: table for table in (TRANSACTIONS, CUSTOMERS, PARTIES, ACCOUNTS, IDENTIFIERS, STAKES, CASES)}
-_COVERED = {"timestamp", "amount_exact"}  # by fields of other names
+_COVERED = {
+    "timestamp",
+    "amount_exact",
+    "from_name",
+    "to_name",
+    "from_country",
+    "to_country",
+}  # by fields of other names
 
 
 class Catalogue:
@@ -280,8 +237,8 @@ class Catalogue:
         fields = dict(table.fields)
         for name, found in self.profile.properties.get(table.label, {}).items():
             if name not in fields and name not in _COVERED:
-                fields[name] = _stored(table.label, name, found.kind, name.replace("_", " "))
-        return replace(table, fields=fields)
+                fields[name] = stored(table.label, name, found.kind, name.replace("_", " "))
+        return replace(table, fields=fields | derived_fields(table.label, fields, self.profile))
 
     def field(self, subject: str, name: str) -> Field:
         table = self.tables[subject]

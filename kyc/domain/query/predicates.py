@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from kyc.domain.query.catalogue import IS_RECEIVED, IS_SENT, Catalogue, Field, Relation
+from kyc.domain.query.catalogue import Catalogue
+from kyc.domain.query.fields import IS_RECEIVED, IS_SENT, Field, Relation
 from kyc.domain.query.parts import Condition, Measure
 from kyc.domain.query.values import Typed, digits_pattern, mention_pattern, number, typed
 from kyc.errors import Refused
@@ -74,6 +75,8 @@ class Predicates:
     def fill(self, cypher: str, scope: Scope, related: str = "") -> str:
         if "{own}" in cypher and not scope.own:
             raise Refused("A direction, a counterparty or an own account needs `of`: whose transactions are meant.")
+        if "$country_risk" in cypher:
+            self.parameters["country_risk"] = self.catalogue.profile.country_risk
         usd = self.usd(scope) if "{usd}" in cypher else ""
         return cypher.format(n=scope.variable, m=related, own=scope.own, time=self.time(scope), usd=usd)
 

@@ -4,7 +4,7 @@ import math
 import re
 from datetime import date
 
-from kyc.domain.query.catalogue import Field
+from kyc.domain.query.fields import Field
 from kyc.domain.query.parts import Value
 from kyc.errors import Refused
 

@@ -93,6 +93,8 @@ def _doubts_about_people(aligned: _Aligned, rarity: Rarity) -> Iterator[_Doubt]:
         yield _Doubt("the family name is only an initial", CONFLICT)
     if _lineage_differs(aligned):
         yield _Doubt("the son's and the father's names are swapped", CONFLICT)
+    if sum(pair.fit < 0.9 and len(aligned.left.text_at(pair.left)) <= 4 for pair in aligned.spelled_out) > 1:
+        yield _Doubt("two short names differ", 0.1)
     if all(pair.fit < 0.9 for pair in aligned.telling):
         yield _Doubt("no name is quite the same", 0.1)
 

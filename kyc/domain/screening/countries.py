@@ -4,6 +4,8 @@ from functools import cache
 
 from kyc.text import fold
 
+RISK_LEVELS = ("low", "medium", "high", "prohibited")
+
 # Names in use that neither ISO 3166 nor the Unicode CLDR has, and that are no short name with a form of state.
 _OTHER_NAMES = {
     "AR": ["Argentine Republic"],

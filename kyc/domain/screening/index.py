@@ -1,213 +1,192 @@
-"""The lists' names, indexed so that only those that could match a query are compared with it."""
+"""Searching the lists for what a payment or a record gives: a name, part of one, one with a tail, or a number."""
 
-import math
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from kyc.domain.screening.alignment import AN_ACRONYM
+from kyc.domain.accounts import is_placeholder
 from kyc.domain.screening.comparison import THRESHOLD, Comparison, compare
 from kyc.domain.screening.entries import Entry, SanctionsList
-from kyc.domain.screening.names import Name, general_rarity
-from kyc.domain.screening.words import FORMS_OF, MAX_WORDS, Word, likeness, rough_form, word
+from kyc.domain.screening.name_index import (
+    SHORT_WORD,
+    WEAK_ALIAS_THRESHOLD,
+    Found,
+    Listed,
+    NameIndex,
+    fits,
+    readings,
+    words_needed,
+)
+from kyc.domain.screening.names import Name, is_everyday
+from kyc.domain.screening.tails import is_a_place, without_tails
+from kyc.domain.screening.words import LEGAL_FORMS
 from kyc.text import fold
 
-WEAK_ALIAS_THRESHOLD = 0.9  # a nickname must be all but exact to mean anything
-LONG_WORD = 7  # letters, from which a word may have two slips
+CUT_LENGTHS = (*range(30, 37), 40, 69, 70)  # of a name that a payment's field may have cut
+MOST_BEARERS = 20  # among the listed, of a word that means something alone
+LONGEST_IN_TEXT = 10  # words
+SHORTEST_IN_TEXT = 8  # letters, of a name of one word
+# What a guess at the name's extent costs, and the scores of matches that compare no names.
+TAIL = 0.03
+CUT = 0.08
+NUMBER = 0.95
+IN_TEXT = 0.85
 
 
-class Listed(NamedTuple):
-    name: Name
-    weak: bool
-    entry: Entry
-    source: SanctionsList
+_NUMBER_LABEL = re.compile(r"^(?:(?:imo|mmsi|passport|number|no|id|reg|registration|tax)(?: |(?=\d{7})))+")
+# A Russian name in Czech or in scholars' spelling has these, where the lists have two letters.
+_HACEKS = str.maketrans({"š": "sh", "Š": "Sh", "č": "ch", "Č": "Ch", "ž": "zh", "Ž": "Zh"})
 
 
-class _Run(NamedTuple):
-    """Several words of a listed name, written as one."""
-
-    number: int
-    size: int
-    joined: Word
-
-
-class Index:
-    """A name is known by its number, which is its place in `listed`."""
-
+class Index(NameIndex):
     def __init__(self, entries: Iterable[tuple[SanctionsList, Entry]]) -> None:
-        self.listed: list[Listed] = []
-        for source, entry in entries:
-            self.listed.extend(_names_of(source, entry))
-        self._needed = [_words_needed(listed.name) for listed in self.listed]
-
-        self._holders: dict[Word, list[int]] = defaultdict(list)
-        self._runs: dict[str, list[_Run]] = defaultdict(list)  # by their consonants
-        self._acronyms: dict[str, list[int]] = defaultdict(list)
+        super().__init__(entries)
         self._verbatim: dict[str, list[Listed]] = defaultdict(list)
-        for number, listed in enumerate(self.listed):
-            self._add_name(number, listed)
-        self._bearers = self._count_bearers()
+        self._numbers: dict[str, list[Listed]] = defaultdict(list)
+        last = None
+        for listed in self.listed:
+            if len(listed.name.major) > 1 and not listed.weak:
+                self._verbatim[_in_any_order(listed.name.text)].append(listed)
+            if listed.entry is not last:  # its primary name
+                last = listed.entry
+                for key in set(map(_number_key, (*last.identifiers, *last.other_numbers))) - {""}:
+                    self._numbers[key].append(listed)
 
-        self._near: dict[tuple[str, str], list[Word]] = defaultdict(list)
-        self._long: dict[str, dict[Word, str]] = defaultdict(dict)  # by first letter, which two slips must leave alone
-        for own in self._holders:
-            self._add_word(own)
-        self._holding_like = lru_cache(maxsize=50_000)(self._find_holders)
-
-    def _add_name(self, number: int, listed: Listed) -> None:
-        name = listed.name
-        if len(name.major) > 1 and not listed.weak:
-            self._verbatim[_in_any_order(name.text)].append(listed)
-        for span, own in name.pieces:
-            if len(span) > 1:
-                self._runs[own.consonants].append(_Run(number, len(span), own))
-            elif span.start not in name.minor:
-                self._holders[own].append(number)
-        for _, letters in name.acronyms():
-            self._acronyms[letters].append(number)
-
-    def _add_word(self, own: Word) -> None:
-        for key in _keys(own, across_scripts=True):
-            self._near[key].append(own)
-        if len(own.text) >= LONG_WORD:
-            self._long[own.text[0]][own] = own.text
-
-    def _count_bearers(self) -> dict[str, int]:
-        """How many entries have each word in one of their names."""
-        entry_ids: dict[str, set[str]] = defaultdict(set)
-        for own, numbers in self._holders.items():
-            for number in numbers:
-                entry_ids[own.text].add(self.listed[number].entry.id)
-        return {text: len(ids) for text, ids in entry_ids.items()}
-
-    def rarity(self, text: str) -> float:
-        """Common in general, or among the listed."""
-        among_listed = max(0.4, 1 - 0.1 * math.log(self._bearers.get(text, 1)))
-        return min(general_rarity(text), among_listed)
-
-    def search(self, text: str, kind: str | None, scan: bool = False) -> list[tuple[Listed, Comparison]]:
+    def search(self, text: str, kind: str | None, scan: bool = False, lone_words: bool = True) -> list[Found]:
         """The best name of each entry that matches, best first. `scan` compares every name, to test the index."""
-        best: dict[tuple[str, str], tuple[Listed, Comparison]] = {}
-        for query in _readings(text, kind):
-            for listed, result in self._matches(query, kind, scan):
-                key = (listed.source.name, listed.entry.id)
-                if key not in best or result.score > best[key][1].score:
-                    best[key] = (listed, result)
+        best: dict[tuple[str, str], Found] = {}
+        for listed, result in self._every_match(text, kind, scan, lone_words):
+            key = (listed.source.name, listed.entry.id)
+            if key not in best or result.score > best[key][1].score:
+                best[key] = (listed, result)
         # A kind that was recorded wrongly mustn't hide a name with the very same words.
         for listed in self._verbatim.get(_in_any_order(text), ()):
             key = (listed.source.name, listed.entry.id)
             best.setdefault(key, (listed, Comparison(1, ["the same words"])))
         return sorted(best.values(), key=_best_first)
 
-    def _matches(self, query: Name, kind: str | None, scan: bool) -> Iterator[tuple[Listed, Comparison]]:
-        # Any three names have someone's initials, so a name of no stated kind isn't read as an acronym.
-        no_acronyms = kind is None and len(query.words) > 1
-        numbers = range(len(self.listed)) if scan else self._candidates(query)
-        for number in numbers:
+    def _every_match(self, text: str, kind: str | None, scan: bool, lone_words: bool) -> Iterator[Found]:
+        if is_placeholder(text):
+            return
+        yield from self.with_number(text)
+        for query in readings(text, kind):
+            yield from self.matches(query, kind, scan)
+            if len(text) in CUT_LENGTHS:
+                yield from self._as_cut_short(query, kind)
+            if lone_words:
+                yield from self._as_a_lone_word(query, kind)
+        if (spelled := text.translate(_HACEKS)) != text:
+            for query in readings(spelled, kind):
+                yield from self.matches(query, kind, scan)
+        for name in without_tails(text) if kind != "vessel" else ():
+            for query in readings(name, kind):
+                if not query.is_person and all(is_everyday(query.words[place].text) for place in query.major):
+                    continue  # the place may be all that tells it from others: National Bank, Kuwait
+                for listed, result in self.matches(query, kind, scan):
+                    # Of one word, only the very same one will do.
+                    if result.score - TAIL >= (THRESHOLD if len(query.major) > 1 else WEAK_ALIAS_THRESHOLD):
+                        yield listed, _lessened(result, TAIL, f"read as {name}, without what looks like an address")
+
+    def with_number(self, text: str) -> list[Found]:
+        """The entries that have this passport, registration or IMO number, or this wallet."""
+        holders = self._numbers.get(_number_key(text), ())
+        return [(listed, Comparison(NUMBER, [f"the number {text.strip()} is listed"])) for listed in holders]
+
+    def within(self, text: str) -> Iterator[Found]:
+        """The listed names that stand in a text, word for word, but for legal forms and middle names."""
+        words = fold(text).split()
+        for start in range(len(words)):
+            for end in range(start + 1, min(start + LONGEST_IN_TEXT, len(words)) + 1):
+                if words[end - 1] not in self._words_in_text:
+                    break
+                bearers = self._in_text.get(" ".join(sorted(words[start:end])), ())
+                if bearers and _tells_much(words[start:end]):
+                    yield from (
+                        (listed, Comparison(IN_TEXT, ["the same words stand in the text"])) for listed in bearers
+                    )
+
+    @cached_property
+    def _in_text(self) -> dict[str, list[Listed]]:
+        forms = defaultdict(list)
+        for listed in self.listed:
+            name = listed.name
+            whole = fold(name.text).split()
+            shorter = [own for own in whole if own not in LEGAL_FORMS]
+            if name.is_person and len(name.major) > 2:
+                shorter = [name.words[name.major[0]].text, *(own.text for own in name.family_names)]
+            for words in (whole, shorter) if not listed.weak else ():
+                if len(words) > 1 or not name.is_person:
+                    forms[" ".join(sorted(words))].append(listed)
+        return forms
+
+    @cached_property
+    def _words_in_text(self) -> set[str]:
+        return {own for words in self._in_text for own in words.split()}
+
+    def _as_cut_short(self, query: Name, kind: str | None) -> Iterator[Found]:
+        """Against each listed name as it would be if it were cut there too."""
+        if len(query.words) < 3:
+            return
+        *whole, last = query.words
+        needed = words_needed(query) - 1
+        for number, shared in sorted(self.words_shared(query).items()):
             listed = self.listed[number]
-            if listed.name.is_person != query.is_person:
+            theirs = listed.name.words
+            if shared < max(2, needed) or len(theirs) < len(query.words) or not fits(listed, query, kind):
                 continue
-            if kind is not None and listed.entry.kind not in (kind, None):
+            if listed.weak or not theirs[len(whole)].text.startswith(last.text):
                 continue
-            result = compare(query, listed.name, self.rarity)
-            floor = WEAK_ALIAS_THRESHOLD if listed.weak else THRESHOLD
-            if result.score < floor:
-                continue
-            if no_acronyms and any(AN_ACRONYM in reason for reason in result.reasons):
-                continue
-            yield listed, result
+            start = range(len(whole))
+            ours = Name(query.text_at(start), query.is_person)
+            result = compare(ours, Name(listed.name.text_at(start), query.is_person), self.rarity)
+            if result.score - CUT >= THRESHOLD:
+                yield listed, _lessened(result, CUT, "read as cut short")
 
-    def _candidates(self, query: Name) -> list[int]:
-        """Names in which every word of the shorter may have its match, since a spare word on each side is no hit."""
-        own_need = _words_needed(query)
-        least_share = 0 if query.is_person else 0.4  # of the longer name's words
-        candidates = []
-        for number, shared in self._words_shared(query).items():
-            their_need = self._needed[number]
-            if shared >= min(own_need, their_need) and shared >= least_share * max(own_need, their_need):
-                candidates.append(number)
-        return sorted(candidates)
-
-    def _words_shared(self, query: Name) -> Counter[int]:
-        """For each listed name, the most words that it could share with the query."""
-        shared: Counter[int] = Counter()
-        for span, own in query.pieces:
-            is_initial = query.is_person and len(own.text) <= 1
-            if len(span) > 1:
-                shared.update(dict.fromkeys(self._holding_as_one_word(own), len(span)))
-            elif span.start not in query.minor and not is_initial:
-                shared.update(self._holding_like(own))
-            runs = self._runs.get(own.consonants, ())
-            shared.update({run.number: max(len(span), run.size) for run in runs if likeness(own, run.joined)[0]})
-            if not query.is_person:
-                shared.update(dict.fromkeys(self._acronyms.get(own.text, ()), MAX_WORDS))
-        for span, letters in query.acronyms():
-            shared.update(dict.fromkeys(self._holders.get(word(letters), ()), len(span)))
-        return shared
-
-    def _find_holders(self, own: Word) -> frozenset[int]:
-        near: set[Word] = set()
-        for key in _keys(own, across_scripts=own.script != "latin"):
-            near.update(self._near.get(key, ()))
-        if len(own.text) >= LONG_WORD:
-            same_start = self._long[own.text[0]]
-            slipped = process.extract(own.text, same_start, scorer=OSA.distance, score_cutoff=2, limit=None)
-            near.update(other for _, _, other in slipped)
-        return self._holding_any_like(own, near)
-
-    def _holding_as_one_word(self, joined: Word) -> frozenset[int]:
-        return self._holding_any_like(joined, self._near.get(("consonants", joined.consonants), ()))
-
-    def _holding_any_like(self, own: Word, others: Iterable[Word]) -> frozenset[int]:
-        numbers: list[int] = []
-        for other in others:
-            fit, _ = likeness(own, other)
-            if fit:
-                numbers += self._holders[other]
-        return frozenset(numbers)
+    def _as_a_lone_word(self, query: Name, kind: str | None) -> Iterator[Found]:
+        """A rare family name by itself, or the one rare word of a firm's name."""
+        if len(query.major) != 1 or (not query.is_person and len(query.words) > 1):
+            return
+        own = query.words[query.major[0]]
+        if len(own.text) <= SHORT_WORD or not own.text.isalpha() or is_everyday(own.text):
+            return
+        bearers = self.sounding_like(own)
+        if len({listed.entry.id for listed in bearers}) > MOST_BEARERS:
+            return
+        for listed in bearers:
+            name = listed.name
+            telling = [name.words[place] for place in name.major]
+            if name.is_person:
+                telling = name.family_names
+            else:
+                telling = [other for other in telling if other.sound == own.sound or not is_everyday(other.text)]
+            is_alone = name.is_person or len(telling) == 1
+            if is_alone and not listed.weak and fits(listed, query, kind) and own.sound in [w.sound for w in telling]:
+                yield listed, Comparison(THRESHOLD, [f"only one word is given, and {own.text} is a rare one"])
 
 
-def _readings(text: str, kind: str | None) -> list[Name]:
-    """A name of no stated kind is read both as a person's and as a company's."""
-    if kind is None:
-        return [Name(text, is_person=True), Name(text, is_person=False)]
-    return [Name(text, is_person=kind == "person")]
+def _tells_much(words: list[str]) -> bool:
+    rare = [own for own in words if len(own) > 2 and own.isalpha() and not is_everyday(own)]
+    if len(words) == 1:
+        return bool(rare) and len(rare[0]) >= SHORTEST_IN_TEXT and not is_a_place(rare[0])
+    return bool(rare) or len(words) > 2
 
 
-def _names_of(source: SanctionsList, entry: Entry) -> Iterator[Listed]:
-    for name in _readings(entry.name, entry.kind):
-        yield Listed(name, False, entry, source)
-    for alias in entry.aliases:
-        for name in _readings(alias.name, entry.kind):
-            yield Listed(name, alias.weak, entry, source)
+def _lessened(result: Comparison, cost: float, reason: str) -> Comparison:
+    return Comparison(round(result.score - cost, 3), [*result.reasons, f"{reason} (−{cost:.2f})"])
 
 
-def _best_first(found: tuple[Listed, Comparison]) -> tuple[float, bool, str]:
+def _number_key(text: str) -> str:
+    """Empty for what is too short, or too plain, to be one party's alone."""
+    key = _NUMBER_LABEL.sub("", fold(text)).replace(" ", "")
+    is_long_enough = len(key) >= (7 if key.isdigit() else 6)
+    return key if is_long_enough and len(set(re.findall(r"\d", key))) > 2 else ""
+
+
+def _best_first(found: Found) -> tuple[float, bool, str]:
     listed, result = found
     return -result.score, listed.weak, listed.entry.id
 
 
 def _in_any_order(text: str) -> str:
     return " ".join(sorted(fold(text).split()))
-
-
-def _keys(own: Word, across_scripts: bool) -> Iterator[tuple[str, str]]:
-    """Two words one slip apart have in common a form with a letter left out."""
-    rough = rough_form(own)
-    yield "consonants", own.consonants
-    yield "rough", rough
-    yield "familiar", FORMS_OF.get(own.text, [own.text])[0]
-    forms = [("text", own.text), ("sound", own.sound)]
-    if across_scripts and len(rough) > 3:
-        forms.append(("rough", rough))
-    for name, form in forms:
-        for place in range(len(form) + 1):
-            yield name, form[:place] + form[place + 1 :]
-
-
-def _words_needed(name: Name) -> int:
-    return sum(len(name.words[place].text) > 1 for place in name.major)

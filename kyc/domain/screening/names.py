@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from kyc.domain.screening.words import FILLERS, GENERIC, LEGAL_FORMS, PARTICLES, VESSEL_PREFIXES, Word, word, words_of
+from kyc.domain.screening.words import (
+    FILLERS,
+    GENERIC,
+    LEGAL_FORMS,
+    PARTICLES,
+    SPELLED_OUT,
+    VESSEL_PREFIXES,
+    Word,
+    word,
+    words_of,
+)
 from kyc.text import fold
 
 COMMON_WEIGHT = 0.6
@@ -13,8 +23,13 @@ _LOCALES = ("en_US", "de_DE", "es_ES", "fr_FR", "en_PK")
 _COMMON_IN_COMPANIES = (
     "bank trading trade industries industrial services capital investment investments partners global"
 )
+_FURTHER_LOCALES = ("en_GB", "en_IN", "it_IT", "pt_BR", "es_MX", "nl_NL", "tr_TR")
+_KINDS_OF_FIRM = (
+    "concern plant works airways air lines marine oil gas energy steel metals motors aviation defense banco"
+)
 _MINOR_IN_PEOPLE = PARTICLES | {"ltd", "llc", "sa"}
-_MINOR_IN_COMPANIES = LEGAL_FORMS | FILLERS | GENERIC | VESSEL_PREFIXES
+_SHORT_GENERIC = {short for short, whole in SPELLED_OUT.items() if whole in GENERIC | LEGAL_FORMS}
+_MINOR_IN_COMPANIES = LEGAL_FORMS | FILLERS | GENERIC | VESSEL_PREFIXES | _SHORT_GENERIC
 
 Rarity = Callable[[str], float]  # a word's weight: 1 if rare, less if common
 
@@ -28,6 +43,27 @@ def _common_words() -> frozenset[str]:
     us_surnames = list(providers[0].last_names)
     common.update(map(fold, us_surnames[:1000]))
     return frozenset(common)
+
+
+@cache
+def _everyday_words() -> frozenset[str]:
+    from faker.providers.lorem.en_US import Provider as English
+
+    words = {
+        *_common_words(),
+        *SPELLED_OUT,
+        *SPELLED_OUT.values(),
+        *_KINDS_OF_FIRM.split(),
+        *map(fold, English.word_list),
+    }
+    for locale in (*_LOCALES, *_FURTHER_LOCALES):
+        words.update(map(fold, importlib.import_module(f"faker.providers.person.{locale}").Provider.last_names))
+    return frozenset(words)
+
+
+def is_everyday(text: str) -> bool:
+    """Whether it is a usual family name, given name or word, which alone points at nobody."""
+    return text in _everyday_words()
 
 
 def general_rarity(text: str) -> float:
@@ -65,6 +101,13 @@ class Name:
                 joined = word("".join(own.text for own in run), run[0].script)
                 found.append((range(start, start + size), joined))
         return found
+
+    @property
+    def family_names(self) -> list[Word]:
+        """What stands before a comma, or else the last word."""
+        if self.text.count(",") == 1:
+            return words_of(self.text.partition(",")[0], is_person=True)
+        return [self.words[place] for place in self.major[-1:]]
 
     def text_at(self, places: Iterable[int]) -> str:
         return " ".join([self.words[place].text for place in places])

@@ -25,6 +25,7 @@ class PartyRecord(NamedTuple):
     label: str
     party: Party
     facts: Facts
+    aliases: Sequence[str] = ()
 
     @property
     def key(self) -> Key:

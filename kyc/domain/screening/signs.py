@@ -19,7 +19,7 @@ def signs(entry: Entry, facts: Facts, weak_alias: bool) -> Iterator[Sign]:
         yield _birth(entry.births, facts.birth_date)
     if facts.country and entry.countries:
         yield from _country(entry.countries, facts.country)
-    listed_numbers = {_compact(number) for number in entry.identifiers}
+    listed_numbers = {_compact(number) for number in (*entry.identifiers, *entry.other_numbers)}
     for number in facts.identifiers:
         if _compact(number) in listed_numbers:
             yield Sign(True, f"the identifier {number} is listed")

@@ -37,7 +37,7 @@ def apply_reviews(hits: Iterable[CustomerHit], reviews: Iterable[Review]) -> Non
         history[review.party_id, review.entry_id].append(review)
     for found in hits:
         hit = found.hit
-        own = [review for review in history[found.customer.id, hit.id] if review.is_about(found)]
+        own = [review for review in history[found.review_key] if review.is_about(found)]
         if not own:
             continue
         last = own[-1]

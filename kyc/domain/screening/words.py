@@ -31,17 +31,41 @@ _LEGAL_PHRASES = re.compile(
     r"zakryto)\w+ )?a[kc]t?[sc]ionerno\w+ obsh\w+)\b"
 )
 # Words that a name is the same without.
-FILLERS = _set("the of and for de del la le du des und et y der die das al el")
+FILLERS = _set("the of and for de del la le du des und et y der die das al el firma messrs societe")
 GENERIC = _set("group gruppe groupe grupo holding holdings international intl enterprises enterprise")
 VESSEL_PREFIXES = _set("mv mt ms ss fv")
 PARTICLES = _set(
     "al el ul ur ud ar as ad an bin ben ibn bint binti ould van von der den de del della di da do dos du la le y "
     "mr mrs ms miss dr prof sir lord haji hajji haj sheikh shaikh shaykh mullah "
-    "maulavi mawlawi general gen col president jr sr"
+    "maulavi mawlawi general gen col president jr sr "
+    "herr herrn frau fr hr monsieur madame mme mlle senor senora sra srta signor signora sig sigra dott dottor "
+    "dhr mevr mw senhor senhora pan pani eng engr ing capt captain brig maj lt colonel hon rev "
+    "mister madam esq mag dipl egr gent lic"
 )
 SAME = {"intl": "international", "bros": "brothers", "tech": "technology", "technologies": "technology", "st": "saint"}
 SAME |= {"mfg": "manufacturing", "natl": "national", "mohd": "mohammed", "md": "mohammed", "muhd": "mohammed"}
 SAME |= {"ii": "2", "iii": "3", "iv": "4", "vi": "6", "vii": "7", "viii": "8", "ix": "9"}
+_ONES = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {"x" * (number // 10) + _ONES[number % 10]: str(number) for number in range(1, 40)}  # that end a ship's name
+# Each word of firms' names, and then its short forms.
+_ABBREVIATIONS = """
+agricultural agri agric, airlines airl, association assn assoc, automotive autom, bank bk, building bldg, center ctr
+centre cntr, chemical chem chemicals, commercial comm coml comml, communications comms, construction constr const
+cnstr, consulting cnsltg, contracting contr cont, cooperative coop, corporation corpn, department dept, development
+dev devt devel dvlp dvpt, distribution dist distr distrib, electronics electr elec elect, engineering eng engg engr
+engrg, enterprises ent entp ents entpr, equipment equip eqpt eqt, establishment est estb, exchange exch, export exp,
+factory fty, financial fin finl, foundation fdn fndn found, general gen genl gnl, government govt, group grp, grupo
+gpo, holdings hldg hldgs, import imp, industrial ind indl indus inds industries industry, institute inst, insurance
+ins, international int intnl internatl, investment inv invt invest invst investments, laboratory lab labs, logistics
+log logist, machinery mach mchy, maintenance maint, management mgmt mgt mngt, manufacturing manuf mnfg, maritime
+marit, marketing mktg, medical med, mining mng, national nat, navigation nav navig, inmobiliaria inmob,
+comercializadora comerc, distribuidora distribuid, hermanos hnos, gebruder gebr, organization org organisation orgn,
+petrochemical petrochem, petroleum petr petro, pharmaceutical pharm pharma, products prod prods, properties prop
+props, research res rsch, resources rsrcs, scientific sci, services svcs svc serv servs srvcs service, shipping shpg
+shipg shp, solutions sol soln solns, systems sys syst, technology techn technol, trading trdg trd trad tdg trdng trg,
+transport transp trans tpt, university univ
+"""
+SPELLED_OUT = {short: forms[0] for forms in map(str.split, _ABBREVIATIONS.split(",")) for short in forms[1:]}
 _FAMILIAR = """
 alexander alex sasha, andrew andy, anthony tony, benjamin ben, charles charlie chuck, christopher chris,
 daniel dan danny, david dave, dmitry dima, donald don, edward ed eddie, elizabeth liz beth, francisco paco,
@@ -55,8 +79,9 @@ FORMS_OF = {name: forms for forms in map(str.split, _FAMILIAR.split(",")) for na
 _SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in (
-        ("shch|tsch|sch|tch|sh|sz|cz|ch(?!r)", "S"), ("dzh|dsch|dj|zh", "j"), ("kh|gh", "h"), ("ph", "f"), ("th", "t"),
-        ("dh", "d"), ("x", "ks"), ("ck|q|ch|c(?![eiy])", "k"), ("ts|tz|c|z", "s"), ("w", "v"), ("ff$", "v"),
+        ("shch|tsj|sj|tsch|sch|tch|sh|sz|cz|ch(?!r)", "S"), ("dzh|dsch|dj|zh", "j"), ("kh|gh", "h"),
+        ("ph", "f"), ("th", "t"), ("dh", "d"), ("gu(?=[ei])", "g"), ("(?<=..in)e$", ""),
+        ("x", "ks"), ("ck|q|ch|c(?![eiy])", "k"), ("ts|tz|c|z", "s"), ("w", "v"), ("ff$", "v"),
         ("ou|oo", "u"), ("ee|[iy]j$|(?<=[ae])j(?=s?$)|y", "i"), ("^[ij]e", "e"),
         ("(?<=[aeiou])[ij]e", "e"), ("(?<=[aou])e", ""), ("(?<=[aeiou])h$", ""), (r"(.)\1+", r"\1"),
     )
@@ -103,6 +128,8 @@ def words_of(name: str, is_person: bool) -> list[Word]:
         ]
     else:
         texts = re.findall(r"[a-z]+|\d+", _LEGAL_PHRASES.sub("ltd", plain).replace("united states", "us"))
+        if len(texts) > 1:
+            texts[-1] = _ROMAN.get(texts[-1], texts[-1])
     return [word(SAME.get(text, text)[:60], script) for text in texts[:MAX_WORDS]]
 
 
@@ -120,6 +147,8 @@ def likeness(a: Word, b: Word) -> tuple[float, str]:
         return 0.96, "another spelling"
     if short > 3 and a.sound.translate(_VOWELS) == b.sound.translate(_VOWELS):
         return 0.92, "another spelling"
+    if SPELLED_OUT.get(a.text, a.text) == SPELLED_OUT.get(b.text, b.text):
+        return 0.94, "an abbreviation"
     if b.text in FORMS_OF.get(a.text, ()):
         return 0.86, "a familiar form"
     if a.script != b.script:
@@ -127,11 +156,15 @@ def likeness(a: Word, b: Word) -> tuple[float, str]:
     slips = min(OSA.distance(a.text, b.text, score_cutoff=1), OSA.distance(a.sound, b.sound, score_cutoff=1))
     if slips == 1 and long >= 3:
         return (0.92 if long >= 6 else 0.86 if long >= 4 else 0.7), "one letter apart"
-    if a.consonants == b.consonants and len(a.consonants) >= 3 and long - short <= 2:
+    if a.consonants == b.consonants and len(a.consonants) >= 3 and long - short <= 2 and _start_alike(a, b):
         return 0.86, "other vowels"
     if short >= 7 and a.text[0] == b.text[0] and OSA.distance(a.text, b.text, score_cutoff=2) == 2:
         return 0.84 if short >= 9 else 0.78, "two letters apart"
     return 0, ""
+
+
+def _start_alike(a: Word, b: Word) -> bool:
+    return (a.sound[0] in "aeiou") == (b.sound[0] in "aeiou")
 
 
 _NEIGHBOURS = str.maketrans("pgjSdlf", "bkkstrb", "hv")

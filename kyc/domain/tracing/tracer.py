@@ -13,7 +13,7 @@ from kyc.domain.tracing.allocation import Method, Part, Pot
 from kyc.domain.tracing.trails import Hop
 
 SAME_TIME = "Some payments have the very same time, so their order is a guess: credits were put first."
-STARTS_EMPTY = "Opening balances are unknown, so each account is taken to start empty."
+STARTS_EMPTY = "Opening balances are not counted, so each account is taken to start empty."
 CONVERTED = "Other currencies were matched through their dated rates."
 KEPT_APART = "Where there is no exchange rate, money was not followed into another currency."
 

@@ -117,6 +117,8 @@ def _from_work_up(subject: Subject, work: WorkUp) -> Iterator[Point]:
         yield from _from_patterns(subject, work.patterns)
     if work.screening:
         yield from _from_screening(work.screening)
+    for found in work.counterparty_screening.hits[:MOST_LISTED] if work.counterparty_screening else ():
+        yield "concerns", f"{found.sentence()}."
     if work.shared_identifiers:
         yield from _from_sharing(work.shared_identifiers)
     if work.ownership:

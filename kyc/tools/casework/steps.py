@@ -115,7 +115,9 @@ class Casework:
         hits = []
         if case.subject.label == "Customer":
             party = parties(self._graph, [case.subject.id]).get(case.subject.id)
-            if loaded_lists(self._graph):
-                hits = [found.hit for found in Screener(self._graph).customers([case.subject.id])]
+        if loaded_lists(self._graph) and case.subject.label in ("Customer", "Account"):
+            screener = Screener(self._graph)
+            own = screener.customers([case.subject.id]) if party else []
+            hits = [found.hit for found in [*own, *screener.counterparties_of(case.subject).hits]]
         sanctions = sanctions_on(party, [hit.fingerprint for hit in hits if hit.status == "confirmed"])
         return cases.add_step(self._graph, case.id, step, [hit.fingerprint for hit in hits], sanctions)

@@ -9,6 +9,7 @@ from kyc.domain.query.figures import Group, need_rates
 from kyc.domain.query.parts import BY_MEASURE, ROWS
 from kyc.domain.query.wording import plural
 from kyc.errors import Refused
+from kyc.graph.querying import is_an_entity
 from kyc.text import capitalised, count
 from kyc.tools.queries import caveats
 from kyc.tools.queries.measuring import figures_in_words, row_of
@@ -59,7 +60,7 @@ class Grouping:
             columns=[capitalised(text) for text in (*self._captions, *map(self._caption, range(len(self._measures))))],
             cells=[[*self._labels(group), *map(str, map(group.figure, self._measures))] for group in shown],
             sentences=[f"{capitalised(self._line(group))}." for group in shown],
-            entities=[self._asked.names.subject(key) for key in dict.fromkeys(keys)],
+            entities=[self._asked.names.subject(key) for key in dict.fromkeys(keys) if is_an_entity(key)],
             total=len(groups),
             truncated=is_cut,
             coverage=f"Listed: {len(shown):,} of {len(groups):,}." if is_cut else "",

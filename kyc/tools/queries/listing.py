@@ -10,6 +10,7 @@ from kyc.domain.query.parts import ROWS, TOTAL, Query
 from kyc.domain.query.predicates import single_value
 from kyc.domain.query.wording import number
 from kyc.graph.connection import Row
+from kyc.graph.querying import is_an_entity
 from kyc.schemas import Subject
 from kyc.text import capitalised, quoted
 from kyc.tools.queries import caveats
@@ -80,7 +81,7 @@ class Listing:
             focus += [_key(row) for row in rows]
         others = [key for row in rows for key in self._keys(row)[1:]]
         keys = dict.fromkeys(focus + others, False) | dict.fromkeys(focus, True)
-        return [self._names.subject(key, in_focus) for key, in_focus in keys.items()]
+        return [self._names.subject(key, in_focus) for key, in_focus in keys.items() if is_an_entity(key)]
 
     def _focal_fields(self) -> list[str]:
         if self._query.subject == "stakes":
@@ -139,8 +140,9 @@ class Listing:
         return number(value) if kind == "number" else str(value)
 
     def _end(self, row: Row, name: str) -> str:
-        if row[name]:
-            return self._names.title(row[name])
+        party = row.get("payer" if name == "from_account" else "payee")
+        if row[name] or (party and row.get("channel") != "cash"):
+            return self._names.title(str(row[name] or party))
         return "cash" if row.get("channel") == "cash" else "an unstated account"
 
     def _facts(self, row: Row, names: list[str]) -> str:

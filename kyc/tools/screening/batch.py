@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kyc.data.importing.kinds import PARTY_KINDS
-from kyc.data.importing.sheet import Options, Sheet
+from kyc.data.importing.options import Options
+from kyc.data.importing.sheet import Sheet
+from kyc.domain.screening.counterparties import CounterpartyHit
 from kyc.domain.screening.hits import Hit
 from kyc.domain.screening.records import is_name
 from kyc.errors import Refused
 from kyc.graph.partial import watching_loads
 from kyc.progress import Progress
 from kyc.text import count, fold
-from kyc.tools.screening.hits import Screener
+from kyc.tools.screening.hits import Counterparties, Screener
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
 from kyc.workspace.actor import Actor, Right
@@ -35,6 +37,7 @@ class Batch:
     summary: str
     coverage: str
     warnings: list[str]
+    counterparty_hits: list[CounterpartyHit]
     gaps: list[str]  # those of the warnings that say that the customers are not all there
 
 
@@ -43,23 +46,31 @@ def screen_many(workspace: Workspace, actor: Actor, file: Path | None, options: 
     with workspace.perform(actor, Action("screen", Right.READ, asked)) as record:
         with watching_loads(workspace.graph) as watch:
             screener = Screener(workspace.graph)
+            others = Counterparties(hits=[], names=0, nameless=0)
             if file:
                 found, screened = _file(screener, file, options, workspace.progress)
             else:
-                found, screened = _customers(screener, Kept(workspace.graph, workspace.folder), workspace.progress)
+                kept = Kept(workspace.graph, workspace.folder)
+                found, screened = _customers(screener, kept, workspace.progress)
+                others = screener.every_counterparty(kept, workspace.progress)
+                if not (screened or others.names or others.hits):
+                    raise Refused(
+                        "Not screened: the graph has no named customer. Import customers, or name a file of names."
+                    )
         shown = [one for one in found if with_cleared or one.hit.status != "cleared"]
         shown.sort(key=lambda one: (-one.hit.score, one.id))
         cleared = len(found) - len(shown)
         summary = f"{count(screened, 'name')} screened: {count(len(shown), 'hit')}, and {cleared:,} cleared."
+        on_payments = [one for one in others.hits if with_cleared or one.hit.status != "cleared"]
+        if others.names or on_payments:
+            summary += f" On payments, {count(others.names, 'name')}: {count(len(on_payments), 'hit')}."
         warnings = screener.warnings + watch.gaps
         record.update(answer=f"{summary} {screener.coverage}", warnings=warnings)
-    return Batch(screened, shown, summary, screener.coverage, warnings, watch.gaps)
+    return Batch(screened, shown, summary, screener.coverage, warnings, on_payments, watch.gaps)
 
 
 def _customers(screener: Screener, kept: Kept, progress: Progress) -> tuple[list[Found], int]:
     hits, screened = screener.everyone(kept, progress)
-    if not screened:
-        raise Refused("Not screened: the graph has no named customer. Import customers, or name a file of names.")
     return [Found(one.customer.id, one.customer.name or "", one.hit, one.label) for one in hits], screened
 
 
@@ -71,7 +82,7 @@ def _file(screener: Screener, path: Path, options: Options, progress: Progress) 
             raise Refused(f"{path.name}, line {row.line}: {problem}. Nothing was screened.")
     found = []
     with progress.task(f"Screening {path.name}", len(rows)) as advance:
-        for line, _, record, _ in rows:
+        for line, _, record, *_ in rows:
             kind = KINDS.get(fold(record.get("kind", "")))
             for hit in screener.screen(record["name"], kind, record.get("birth_date"), record.get("country")):
                 found.append(Found(record.get("id", f"line {line}"), record["name"], hit))

@@ -1,28 +1,33 @@
 """Screening a name, some parties or everyone against the lists that the graph holds."""
 
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from datetime import UTC, datetime
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel
 
+from kyc.domain.screening.counterparties import CounterpartyHit, Wording, counterparty_hits
 from kyc.domain.screening.entries import DEMO_LIST, SanctionsList
-from kyc.domain.screening.hits import CustomerHit, Hit, Verdict, hits_of_name, hits_of_party
-from kyc.domain.screening.records import Facts, PartyRecord
+from kyc.domain.screening.hits import CustomerHit, Hit, Verdict, hit_of, hits_of_name, hits_of_party
+from kyc.domain.screening.records import Facts, PartyRecord, is_name
 from kyc.domain.screening.verdicts import apply_reviews
 from kyc.errors import DatabaseError, NotFound, Refused
 from kyc.graph.connection import Graph
+from kyc.graph.counterparties import payments_with, wordings_of
+from kyc.graph.entities import accounts_of
 from kyc.graph.lists import entries_of, loaded_lists
 from kyc.graph.screening import add_review, all_records, records_of, reviews_of
 from kyc.progress import Progress
-from kyc.schemas import Key
-from kyc.text import count, listing
+from kyc.schemas import Key, Subject
+from kyc.text import count, fold, listing, quoted
 from kyc.workspace.kept import Kept
 
 if TYPE_CHECKING:
     from kyc.domain.screening.index import Index
 
-KEPT_FORM = 2  # raise it when `_Everyone`, or who is screened, changes
+H = TypeVar("H", bound=CustomerHit)
+KEPT_FORM = 3  # raise it when `_Everyone`, or who is screened, changes
 
 ONLY_THE_DEMO = "The only list loaded is the invented one of the demo, so this is no real screening."
 
@@ -33,13 +38,20 @@ class _Everyone(BaseModel):
     nameless: int
 
 
+class Counterparties(BaseModel):
+    hits: list[CounterpartyHit]
+    names: int
+    nameless: int  # payments
+
+
 class Screener:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self.lists = loaded_lists(graph)
         if not self.lists:
             raise Refused("Not screened: no sanctions list is loaded. Load one with `kyc import list FILE`.")
-        self.warnings: list[str] = []
+        today = datetime.now(UTC).date()
+        self.warnings = list(filter(None, (about.age_warning(today) for about in self.lists)))
         if [about.name for about in self.lists] == [DEMO_LIST]:
             self.warnings.append(ONLY_THE_DEMO)
 
@@ -92,23 +104,76 @@ class Screener:
                 advance(1)
         return _Everyone(hits=hits, screened=len(named), nameless=len(records) - len(named))
 
-    def _reviewed(self, hits: list[CustomerHit]) -> list[CustomerHit]:
+    def counterparties_of(self, subject: Subject) -> Counterparties:
+        found = self._screen_counterparties(accounts_of(self._graph, subject), Progress())
+        if subject.label == "Customer":  # and not those of whoever shares an account with them
+            found.hits = [hit for hit in found.hits if hit.key == subject.key]
+        else:
+            found.hits = list({(hit.review_key[1], hit.counterparty_account): hit for hit in found.hits}.values())
+        self._reviewed(found.hits)
+        return found
+
+    def every_counterparty(self, kept: Kept, progress: Progress) -> Counterparties:
+        screen = partial(self._screen_counterparties, None, progress)
+        found = kept.get("counterparties", Counterparties, screen, also=(KEPT_FORM, self.lists))
+        self._reviewed(found.hits)
+        return found
+
+    def _screen_counterparties(self, accounts: list[str] | None, progress: Progress) -> Counterparties:
+        """Each distinct name is screened once, however many payments carry it."""
+        wordings, nameless = wordings_of(self._graph, accounts)
+        hits = {}
+        with progress.task("Screening counterparties", len(wordings)) as advance:
+            for wording in wordings:
+                if found := self._hits_of(wording):
+                    hits[wording] = found
+                advance(1)
+        found_hits = counterparty_hits(payments_with(self._graph, hits, accounts), hits)
+        if accounts is not None:
+            found_hits = [hit for hit in found_hits if hit.counterparty_account not in accounts]
+        names = sum(wording.where == "name" for wording in wordings)
+        return Counterparties(hits=found_hits, names=names, nameless=nameless)
+
+    def _hits_of(self, wording: Wording) -> list[Hit]:
+        if wording.where == "name":
+            return hits_of_name(self._index, wording.text, Facts()) if is_name(wording.text) else []
+        named = {listed.entry.id: (listed, result) for listed, result in self._index.within(wording.text)}
+        return [hit_of(listed, result, Facts()) for listed, result in named.values()]
+
+    def _reviewed(self, hits: list[H]) -> list[H]:
         if hits:
-            apply_reviews(hits, reviews_of(self._graph, {found.customer.id for found in hits}))
+            apply_reviews(hits, reviews_of(self._graph, {found.review_key[0] for found in hits}))
         return hits
 
 
-def record_review(graph: Graph, author: str, party: Key, entry_id: str, verdict: Verdict, reason: str) -> CustomerHit:
+def record_review(
+    graph: Graph, author: str, party: Subject, entry_id: str, verdict: Verdict, reason: str, counterparty: str | None
+) -> list[CustomerHit]:
     """A person's decision, which is why no tool offers it to a model. Earlier verdicts stay on record."""
     if not reason.strip():
         raise Refused("A verdict needs a reason.")
-    hits = Screener(graph).parties([party])
-    for found in hits:
-        if found.hit.id.casefold() == entry_id.casefold():
-            add_review(graph, found, verdict, author, reason)
-            return found
-    theirs = listing(found.hit.id for found in hits) or "none"
-    raise NotFound(f"{party.id} has no hit on {entry_id}; their hits are: {theirs}.")
+    screener = Screener(graph)
+    own = [] if counterparty or party.label == "Account" else screener.parties([party.key])
+    others = screener.counterparties_of(party).hits if party.label in ("Customer", "Account") else []
+    meant: list[CustomerHit] = [found for found in own if found.hit.id.casefold() == entry_id.casefold()][:1]
+    if not meant:
+        meant += _one_counterparty(others, entry_id, counterparty)
+    if not meant:
+        theirs = listing(dict.fromkeys(found.hit.id for found in [*own, *others])) or "none"
+        raise NotFound(f"{party.id} has no hit on {entry_id}; their hits are: {theirs}.")
+    for found in meant:
+        add_review(graph, found, verdict, author, reason)
+    return meant
+
+
+def _one_counterparty(hits: list[CounterpartyHit], entry_id: str, name: str | None) -> list[CounterpartyHit]:
+    hits = [found for found in hits if found.hit.id.casefold() == entry_id.casefold()]
+    if name:
+        return [found for found in hits if fold(found.counterparty) == fold(name)]
+    names = {fold(found.counterparty): quoted(found.counterparty) for found in hits}
+    if len(names) > 1:
+        raise Refused(f"{listing(names.values())} each hit {entry_id}. Name one: `kyc screen … --counterparty NAME`.")
+    return hits
 
 
 @lru_cache(maxsize=1)

@@ -58,7 +58,9 @@ class Composer:
             and line.first("have", "be")
             and not line.first(*SIGNALS, "verb", "period", "lead:to")
         ):
-            raise Unclear("I can't answer that: the data holds no balances. Ask what came in or went out.")
+            raise Unclear(
+                "I can't answer that: the data holds no balances by day. Ask for a statement, or what came in."
+            )
         is_narrowed = line.first("period", "bound") and any(
             token.value.is_named for token in phrases(line, "party", "account")
         )

@@ -38,6 +38,7 @@ def _as_condition(token: Token, context: Context) -> None:
         token.kind, token.value = "filter", equals("is_round", True)
     elif token.kind == "country":
         token.kind, token.value = "trait", vocabulary.country_condition(token.value)
+        token.is_on_payments = vocabulary.catalogue.profile.has_payment_countries
     elif token.kind == "flag":
         token.kind, token.value = "trait", equals(token.value, True)
     elif token.kind == "kind":

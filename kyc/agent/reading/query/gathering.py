@@ -118,7 +118,8 @@ def _attach_traits(line: Line) -> None:
             run.append(following)
         described = _described_by(line, trait)
         if not described:
-            described = Token("phrase", Phrase("party", noun="customer"), trait.text)
+            is_on_payments = all(token.is_on_payments for token in run)
+            described = Token("phrase", Phrase("party", noun="customer", is_on_payments=is_on_payments), trait.text)
             line.insert(line.index(trait), described)
         described.value.where += joined(line, run)
         line.drop(*run)

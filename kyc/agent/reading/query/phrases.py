@@ -19,6 +19,7 @@ class Phrase:
     noun: str = ""  # "customer" rules out outside parties; "who" and "anyone" don't
     holder: "Phrase | None" = None  # of an account
     is_company: bool = False
+    is_on_payments: bool = False  # only a name or a country, which payments give for outside parties too
 
     @property
     def is_named(self) -> bool:
@@ -84,4 +85,10 @@ def is_attributive(line: Line, token: Token) -> bool:
 
 
 def as_related(name: str, phrase: Phrase) -> Condition:
+    if phrase.is_on_payments and name in ("payer", "payee", "counterparty", "party") and len(phrase.conditions()) == 1:
+        (stated,) = phrase.where
+        roles = ["payer", "payee"] if name == "party" else [name]
+        if stated.field:
+            ends = [stated.model_copy(update={"field": f"{role}_{stated.field}"}) for role in roles]
+            return ends[0] if len(ends) == 1 else Condition(any=ends)
     return Condition(related=name, where=phrase.conditions())

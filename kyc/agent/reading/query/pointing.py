@@ -6,7 +6,7 @@ from kyc.agent.reading.query.phrases import Phrase, phrases
 from kyc.agent.reading.references import find_reference, latest, others_of_the_last_result
 from kyc.agent.reading.words.tokens import Line, Token, Unclear
 from kyc.domain.query.catalogue import IDENTIFIER_LABELS
-from kyc.domain.query.parts import Query
+from kyc.domain.query.parts import Query, among
 from kyc.schemas import Subject
 from kyc.text import listing
 
@@ -22,6 +22,8 @@ def name_entities(line: Line) -> None:
 def _named(mention: Mention) -> Phrase:
     if mention.contact:
         return Phrase("identifier", where=list(mention.contact), noun="contact")
+    if mention.on_payments:
+        return Phrase("party", where=[among("name", list(mention.on_payments))], noun="customer", is_on_payments=True)
     if len(mention.labels) > 1:
         options = listing((f"{label}:{mention.text}" for label in mention.labels), last="or")
         raise Unclear(f"That id is used more than once, so I can't tell whom you mean. Write {options}.")

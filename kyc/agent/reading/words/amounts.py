@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from kyc.agent.reading.words.tokens import Unclear
-from kyc.domain.currencies import CODE_OF_NAME, CODES, SYMBOLS, currency_code
+from kyc.domain.currencies import CODE_OF_NAME, CODES, SYMBOLS, WORDLIKE_CODES, currency_code
 from kyc.domain.query.parts import Condition, Op
 
 _SCALES = {"k": 10**3, "grand": 10**3, "thousand": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mil": 10**6}
 _SCALES |= {"million": 10**6, "bn": 10**9, "billion": 10**9}
-WORDLIKE_CODES = frozenset({"ALL", "TOP", "TRY", "SAR", "CUP", "MAD", "PEN", "GEL", "BOB", "RON", "SOS", "MOP"})
 _CODES = "|".join(code.lower() for code in CODES - WORDLIKE_CODES)
 _NAMES = "|".join(sorted(map(re.escape, CODE_OF_NAME), key=len, reverse=True))
 _SYMBOLS = "|".join(re.escape(symbol.lower()) for symbol in SYMBOLS)

@@ -23,6 +23,7 @@ class Token:
     text: str = ""
     used: bool = False
     negated: bool = False
+    is_on_payments: bool = False  # of a trait: payments state it, for outside parties too
 
     def __bool__(self) -> bool:
         return bool(self.kind)

@@ -1,5 +1,6 @@
 """The phrases that the reader knows: those of the trade, and those that this bank's data brings."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
@@ -8,11 +9,12 @@ from typing import Any
 
 import yaml
 
-from kyc.agent.reading.words.amounts import WORDLIKE_CODES
-from kyc.domain.currencies import CODE_OF_NAME, CODES
+from kyc.agent.lexicon import is_ordinary
+from kyc.domain.currencies import CODE_OF_NAME, CODES, WORDLIKE_CODES
+from kyc.domain.parties import LEGAL_FORMS
 from kyc.domain.query.catalogue import TABLES, Catalogue
 from kyc.domain.query.parts import Condition, among, equals
-from kyc.domain.screening.countries import country_code
+from kyc.domain.screening.countries import RISK_LEVELS, country_code
 from kyc.text import fold
 
 Phrase = tuple[str, ...]
@@ -28,6 +30,10 @@ _FAMILIES = {
     "crypto": {"crypto", "bitcoin"},
 }
 _USUAL_CODES = ("USA", "UAE", "BVI", "GBR", "RUS", "IRN", "PRK", "CHN")
+_OVERDUE = (
+    "overdue|late|due for a|their? kyc|cdd|periodic? review|refresh, kyc|cdd|periodic? review|refresh is|are? overdue, "
+    "overdue kyc|cdd|periodic? review|refresh, past their? review date?, overdue"
+)
 _TRAITS = {"customers": "trait", "accounts": "account_trait", "transactions": "filter"}
 
 
@@ -73,7 +79,9 @@ class Vocabulary:
         self._phrases = dict(_trade_phrases())
         self._add_channels()
         self._add_fields()
+        self._add_particulars()
         self.words = {word for phrase in self._phrases for word in phrase if word.isalpha()}
+        self._outsiders = self._names_on_payments()
 
     def _add_channels(self) -> None:
         for channel in self._profile.values("Transaction", "channel"):
@@ -103,6 +111,35 @@ class Vocabulary:
                         self._phrases.setdefault(phrase, meaning)
                     if said and not self.is_topic(said[0]):
                         self._phrases.setdefault(said, meaning)
+
+    def _add_particulars(self) -> None:
+        """What only some banks have: reviews, declared turnover and country risk."""
+        fields = self.catalogue.tables["customers"].fields
+        meanings: dict[str, Meaning] = {}
+        if "review_overdue" in fields:
+            meanings[_OVERDUE] = [("trait", equals("review_overdue", True))]
+        if "expected_monthly_turnover" in fields:
+            meanings["declared|stated|expected monthly? turnover"] = [("field", "expected_monthly_turnover")]
+        if "occupation" in fields:
+            meanings["for a living, job, profession"] = [("field", "occupation")]
+        for level in RISK_LEVELS if self._profile.country_risk else ():
+            meanings[f"{level} risk? country|jurisdiction"] = [("country", level)]
+        for listed, meaning in meanings.items():
+            self._phrases.update((phrase, meaning) for phrase in expand(listed))
+
+    def _names_on_payments(self) -> dict[Phrase, list[str]]:
+        """Each with its spellings, and also without its legal form. The reader's own phrases come first."""
+        spellings = defaultdict(list)
+        for name in self._profile.party_names:
+            words = fold(name).split()
+            short = words[:-1] if len(words) > 1 and words[-1] in LEGAL_FORMS else words
+            for phrase in {tuple(words), tuple(short)}:
+                if phrase not in self._phrases and not all(map(is_ordinary, phrase)):
+                    spellings[phrase].append(name)
+        return spellings
+
+    def outsiders_named(self, typed: str) -> list[str]:
+        return self._outsiders.get(tuple(fold(typed).split()), [])
 
     def match(self, words: Sequence[str]) -> tuple[int, Meaning] | None:
         """The longest phrase that the words begin with, and what it means. They keep their case."""
@@ -152,5 +189,10 @@ class Vocabulary:
 
     def country_condition(self, code: str) -> Condition:
         """In whichever spellings the bank holds the country."""
+        if code in RISK_LEVELS:
+            levels = RISK_LEVELS[RISK_LEVELS.index(code) :] if code == "high" else [code]
+            return among("country_risk", list(levels))
         held = [value for value in self._profile.values("Customer", "country") if country_code(value) == code]
+        if self._profile.has_payment_countries and code not in held:
+            held.append(code)
         return among("country", held or [code])

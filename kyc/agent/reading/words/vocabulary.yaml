@@ -261,7 +261,7 @@ one: one, ones
 
 # What no field answers. These win over shorter phrases that would else be misread.
 missing:a forecast: will, forecast, predict, prediction, projected, projection, expected to, going to, likely, next month|quarter|year|week
-missing:balances: balance, overdraft, overdrawn
+missing:balances by day: balance, overdraft, overdrawn
 missing:the bank's own income: fee|interest|commission income|revenue, interest rate, revenue, profit, we earn|earned|charge|charged|make
 missing:payment statuses: held|flagged for review
 missing:logins: log|logged in to online|internet|mobile, last login|logon, last log|logged in, login history|attempt|time

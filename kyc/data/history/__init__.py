@@ -1,0 +1,1 @@
+"""Past imports: what each put into the graph, and taking one back."""
