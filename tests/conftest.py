@@ -97,7 +97,8 @@ def _as_own_server(shared, monkeypatch, home):
 def demo(_demo_server, monkeypatch, tmp_path):
     with _as_own_server(_demo_server, monkeypatch, tmp_path / "home") as workspace:
         yield workspace
-        workspace.graph.write("MATCH (n:Memory|Case|KycEvidence|KycReview) DETACH DELETE n")
+        workspace.graph.write("MATCH (n:Memory|Case|KycEvidence|KycReview|KycAlert|KycModel) DETACH DELETE n")
+        workspace.graph.write("MATCH (s:KycState) REMOVE s.four_eyes")
 
 
 @pytest.fixture(scope="session")

@@ -87,6 +87,15 @@ def test_stored_memories_cases_and_verdicts_are_whole(stored, contract, kyc):
     assert first["content"] == "He sold a sailing boat"
 
 
+def test_a_case_that_was_closed_then_stays_quiet_and_alerts_keep_their_ids(stored, contract, kyc):
+    (then,) = (reading["json"] for reading in contract["readings"] if "list_alerts" in reading["command"])
+    for _ in range(2):  # the first listing makes the records
+        now = kyc("alert", "list", "--json").json
+        assert [alert["id"] for alert in now["alerts"]] == [alert["id"] for alert in then["alerts"]]
+    assert [alert["status"] for alert in now["alerts"]] == ["in a case", "new"]
+    assert "is closed as explained" in kyc("alert", "show", "C3").out
+
+
 def test_the_stored_audit_log_goes_on_in_one_chain(stored, contract, kyc):
     kyc("tool", "get_schema")
     assert kyc("audit", "verify", "--head", contract["audit_head"]).code == 0

@@ -7,7 +7,7 @@ from pathlib import Path
 from kyc.agent.conversation import Turn
 from kyc.agent.inquiry import Inquiry
 from kyc.agent.investigator import Investigator
-from kyc.cli import casework
+from kyc.cli import alerts, casework
 from kyc.cli.render import MORE, Display
 from kyc.cli.slash import first_word, split_words
 from kyc.domain.screening.hits import Verdict
@@ -16,6 +16,7 @@ from kyc.graph.cases import find_case
 from kyc.reports.export import export
 from kyc.reports.writing import write_graph, write_report
 from kyc.tools import all_tools
+from kyc.tools.alerts import list_alerts
 from kyc.tools.case_map import get_case
 from kyc.tools.casework.verdicts import give_verdict
 
@@ -30,6 +31,7 @@ class Commands:
         self._display = display
         self.by_name: dict[str, Callable[[Inquiry, str], str]] = {
             "/investigate": self._investigate,
+            "/alert": self._alert,
             "/case": self._case,
             "/map": self._map,
             "/report": self._report,
@@ -44,6 +46,18 @@ class Commands:
         workspace = inquiry.workspace
         subject = subject.strip('"') or str(find_case(workspace.graph, workspace.active_case.id()).subject.key)
         return self._investigator.investigate(inquiry, self._investigator.pointed_at(subject))
+
+    def _alert(self, inquiry: Inquiry, rest: str) -> str:
+        """list|show|take|assign|close|approve|promote|…: work the queue"""
+        action, *words = split_words(rest, alerts.USAGE) or ["list"]
+        if action == "list":
+            inquiry.run(list_alerts, alerts.list_arguments(inquiry.actor, words))
+            return inquiry.headlines()
+        if action in alerts.STEPS and words:
+            words[0] = self._investigator.pointed_at(words[0])
+        reply = alerts.alert_step(inquiry.workspace, inquiry.actor, action, words)
+        self._display.blocks(reply.view)
+        return reply.answer
 
     def _case(self, inquiry: Inquiry, rest: str) -> str:
         """open|list|show|review|close|leave: work a case"""

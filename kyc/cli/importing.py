@@ -1,5 +1,6 @@
 """`kyc import`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,26 @@ import click
 from kyc.cli.command import command
 from kyc.cli.flags import remember_setting
 from kyc.cli.tables import reading_options, table_flags
-from kyc.data.history.register import past_imports
+from kyc.data.history.register import find_import, past_imports
 from kyc.data.importing.templates import TEMPLATES
 from kyc.data.loads import import_sanctions, import_table, undo_import
-from kyc.errors import UsageError
+from kyc.errors import KycError, UsageError
 from kyc.graph.state import read_state
 from kyc.text import printable
 from kyc.workspace import Workspace
 from kyc.workspace.actor import Actor
 
-KINDS = ["transactions", "customers", "accounts", "identifiers", "ownership", "rates", "countries"]
+KINDS = [
+    "transactions",
+    "customers",
+    "accounts",
+    "identifiers",
+    "ownership",
+    "rates",
+    "countries",
+    "alerts",
+    "outcomes",
+]
 
 
 @command
@@ -59,7 +70,8 @@ def import_files(
 ) -> int:
     """Load your own data.
 
-    KIND is statement, transactions, customers, accounts, identifiers, ownership, rates, countries or list.
+    KIND is statement, transactions, customers, accounts, identifiers, ownership, rates, countries, alerts, outcomes
+    or list.
     FILE is CSV, TSV, Excel or Parquet, or a bank's statement, a register or a list as it is issued.
     """
     if template:
@@ -73,7 +85,10 @@ def import_files(
     if undo:
         if reading["dry_run"]:
             raise UsageError("--undo has no dry run. `kyc import --list` shows what each import loaded.")
-        print(printable("\n".join(undo_import(workspace, actor, undo))))
+        is_of_outcomes = _is_of_outcomes(workspace, undo)
+        print(printable("\n".join(undo_import(workspace, actor, undo))), flush=True)
+        if is_of_outcomes:
+            _train(workspace, actor)
         return 0
     if reading["account"] and kind != "statement":
         raise UsageError("--account is for `kyc import statement`.")
@@ -89,11 +104,25 @@ def import_files(
         for path in files:
             lines = import_table(workspace, actor, kind, path, options, in_place_of if path == files[-1] else None)
             print(printable("\n".join(lines)), flush=True)
+    if kind == "outcomes" and not options.dry_run:
+        _train(workspace, actor)
     for gap in read_state(workspace.graph).gaps:
         workspace.progress.say(
             f"{gap} If that file has changed or is gone, import its successor with --in-place-of NAME."
         )
     return 0
+
+
+def _is_of_outcomes(workspace: Workspace, given: str) -> bool:
+    with suppress(KycError):  # the undo says so itself, on record
+        return find_import(workspace.graph, given).kind == "outcomes"
+    return False
+
+
+def _train(workspace: Workspace, actor: Actor) -> None:
+    from kyc.tools.queue.training import train
+
+    print(printable(train(workspace, actor).sentence()))
 
 
 def _print_past_imports(workspace: Workspace) -> None:

@@ -19,6 +19,7 @@ COMMANDS = {
     "generate": ("generate:generate", "build the synthetic bank"),
     "import": ("importing:import_files", "load your own data"),
     "screen": ("screen:screen", "screen every customer, or a file of names, against the lists"),
+    "alert": ("alerts:alert", "work the alert queue, train its order, or try other thresholds"),
     "case": ("casework:case", "open, list, show, send for review or close a case"),
     "report": ("report:report", "write a case's HTML report and SAR draft"),
     "memory": ("memory:memory", "export or import memories, cases and verdicts"),

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from kyc.domain.money import plain
 from kyc.graph.connection import Graph, Row
+from kyc.graph.journal import Touched, add_entry
 from kyc.graph.state import begin_load, end_loads, prepare
 from kyc.text import name_key
 
@@ -107,12 +108,15 @@ def require_room(graph: Graph, records: int) -> None:
 
 
 @contextmanager
-def loading(graph: Graph, load: str, contents: str, supersedes: Collection[str] = ()) -> Iterator[None]:
+def loading(graph: Graph, load: str, contents: str, supersedes: Collection[str] = ()) -> Iterator[Touched]:
     """Mark the graph as incomplete until the block ends well, so that a killed load is noticed.
 
-    `load` names this load, and `supersedes` the unfinished ones that it completes.
+    `load` names this load, and `supersedes` the unfinished ones that it completes. The block says what it touched.
     """
     prepare(graph)
-    begin_load(graph, load, contents)
-    yield
-    end_loads(graph, [load, *supersedes])
+    touched = Touched()
+    began = begin_load(graph, load, contents)
+    yield touched
+    ended = end_loads(graph, [load, *supersedes])
+    if touched.is_complete and ended.before == began.after:  # else something more was changed meanwhile
+        add_entry(graph, touched, began.before, ended.after)

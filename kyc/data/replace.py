@@ -12,6 +12,7 @@ from kyc.text import count
 
 DELETE_BATCH = 10_000
 DELETE = "MATCH (n:{label}) WHERE n.kyc_source IS NOT NULL WITH n LIMIT $batch DETACH DELETE n RETURN count(*) AS n"
+WORKED_ALERTS = "MATCH (a:KycAlert) WHERE a.owner IS NOT NULL AND a.case_id IS NULL RETURN count(a) AS n"
 
 # Deleting a node takes its relationships with it, so one that someone else attached to ours forbids the whole job.
 FOREIGN_LINK = """
@@ -32,6 +33,8 @@ def check_replaceable(graph: Graph, force: bool) -> None:
     held = []
     if work:
         held.append(count(work, "memory, case or verdict", "memories, cases or verdicts"))
+    if worked := graph.read(WORKED_ALERTS)[0]["n"]:
+        held.append(count(worked, "alert that was worked", "alerts that were worked"))
     if state.contents == "imported":
         held.append("imported data")
     if foreign:
@@ -77,7 +80,8 @@ def _refuse_taken_ids(graph: Graph, label: str, rows: Iterable[Row]) -> None:
 def clear(graph: Graph, progress: Progress) -> None:
     # Transactions go before accounts, so that no single deletion drags a hub's relationships along.
     others = [label for label in DATA_LABELS if label != "Transaction"]
-    counts = {label: _count(graph, label, ours=True) for label in (*WORK_LABELS, "KycImport", "Transaction", *others)}
+    labels = (*WORK_LABELS, "KycAlert", "KycModel", "KycImport", "Transaction", *others)
+    counts = {label: _count(graph, label, ours=True) for label in labels}
     present = [label for label in counts if counts[label]]
     if not present:
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from kyc.domain.parties import Party
 from kyc.errors import Refused, UsageError
@@ -41,6 +41,7 @@ class Case(BaseModel):
     new_activity: bool  # since the last step
     settled_hits: list[str]  # fingerprints of the screening hits that were known at the last step
     settled_sanctions: list[str] = []  # as `sanctions_on` gave them at the last step
+    is_in_queue: bool = Field(False, exclude=True)  # the subject's alert has taken the last step into account
 
     @property
     def standing(self) -> str:
@@ -55,7 +56,7 @@ class Case(BaseModel):
         return f"{self.id}, on {self.about}, is {self.standing}."
 
     def quiets(self, hit_fingerprints: Iterable[str], sanctions: Iterable[str]) -> bool:
-        """A closed case quiets its subject's alert until they have a new payment, screening hit or sanction."""
+        """Whether it is closed, and its subject has had no new payment, screening hit or sanction since."""
         if self.status != "closed" or self.new_activity:
             return False
         return set(hit_fingerprints) <= set(self.settled_hits) and set(sanctions) <= set(self.settled_sanctions)
@@ -76,10 +77,20 @@ def new_step(by: str, status: Status, reason: str, outcome: Outcome | None = Non
     return Step(status=status, outcome=outcome, by=by, time=now, reason=reason[:MAX_REASON_CHARACTERS])
 
 
-def check_move(case_id: str, now: Status, wanted: Status) -> None:
-    """A step must change the status, and a closed case can only be reopened."""
-    if now == wanted or (now == "closed" and wanted != "open"):
+def check_move(case_id: str, now: Status, step: Step) -> None:
+    """A step must change the status or propose an outcome, and a closed case can only be reopened."""
+    if (now == step.status and not step.outcome) or (now == "closed" and step.status != "open"):
         raise Refused(f"{case_id} is {now} already.")
+
+
+def is_same_person(one: str, other: str | None) -> bool:
+    return one.strip().casefold() == (other or "").strip().casefold()
+
+
+def has_second_opinion(case: Case, by: str, outcome: Outcome) -> bool:
+    """Whether someone else sent it for review, with this outcome or with none."""
+    last = case.steps[-1]
+    return last.status == "pending review" and last.outcome in (None, outcome) and not is_same_person(by, last.by)
 
 
 def split_outcome(words: list[str]) -> tuple[Outcome, list[str]]:

@@ -86,7 +86,7 @@ def _account(id: str | None, name: str | None) -> str:
 
 
 class Transfer(NamedTuple):
-    """A payment, light enough to hold by the million. Sorts by time, then id. Figures shown come from `Payment`."""
+    """A payment, light enough to search. Sorts by time, then id. Figures shown come from `Payment`."""
 
     time: int
     id: str
@@ -96,6 +96,10 @@ class Transfer(NamedTuple):
     currency: str
     cash: bool | None = False  # none if the channel is not recorded
     usd: float | None = None  # none without a rate
+    branch: str = ""
+    from_country: str = ""  # as the payment states it
+    to_country: str = ""
+    offset: int = 0  # of its time zone from UTC
 
 
 def millis(moment: date | datetime) -> int:

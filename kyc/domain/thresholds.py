@@ -50,6 +50,37 @@ class IdentityRule(Rule):
     max_household: int = Field(6, ge=0)
 
 
+class ChainRule(Rule):
+    min_hops: int = Field(4, ge=3, le=30)
+    gap_hours: float = Field(72, gt=0)  # from one transfer to the next
+    min_percent: float = Field(80, ge=0)  # of the transfer before
+    max_percent: float = Field(120, gt=0)
+
+
+class BipartiteRule(Rule):
+    min_payments: int = Field(6, ge=4)
+    window_days: float = Field(14, gt=0)
+
+
+class LargeCashRule(Rule):
+    above_usd: float = Field(10_000, ge=0)
+
+
+class ProfileRule(Rule):
+    factor: float = Field(3, gt=0)  # times the declared monthly turnover
+    min_usd: float = Field(10_000, ge=0)
+
+
+class CountryRule(Rule):
+    min_usd: float = Field(0, ge=0)  # with one country in a month
+
+
+class QueueRule(Rule):
+    regular_payments: int = Field(5, ge=3)  # between two parties, from which on they deal regularly
+    routine_below_usd: float = Field(10_000, ge=0)
+    min_chance: float = Field(0.1, ge=0, le=1)  # at which the learned order raises someone with no finding
+
+
 class Thresholds(Rule):
     ring: RingRule = RingRule()
     fan_in: FanRule = FanRule()
@@ -60,7 +91,17 @@ class Thresholds(Rule):
     pass_through: PassThroughRule = PassThroughRule()
     dormant_reactivation: DormantRule = DormantRule()
     shared_identity: IdentityRule = IdentityRule()
+    chain: ChainRule = ChainRule()
+    bipartite: BipartiteRule = BipartiteRule()  # and each layer of a stack
+    large_cash: LargeCashRule = LargeCashRule()
+    profile_deviation: ProfileRule = ProfileRule()
+    high_risk_country: CountryRule = CountryRule()
+    queue: QueueRule = QueueRule()
     min_usd: float = Field(0, ge=0)  # a finding worth less is dropped
     crowd: int = Field(20, ge=2)  # above this many sharers, an identifier says nothing of any two of them
     small_employer: int = Field(10, ge=2)  # staff who bank here
     hub_degree: int = Field(150, ge=2)  # above this, navigation doesn't pass through an account or a customer
+
+    def rule_of(self, kind: str) -> Rule:
+        rule: Rule = getattr(self, "bipartite" if kind == "stack" else kind)
+        return rule

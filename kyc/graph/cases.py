@@ -22,6 +22,7 @@ CASES = f"""
 MATCH (c:Case)-[:CASE_OF]->(s) WHERE $id IS NULL OR $id IN [c.id, s.id]
 RETURN c {{.id, .status, .outcome, .steps, settled_hits: coalesce(c.settled_hits, []),
   settled_sanctions: coalesce(c.settled_sanctions, []),
+  is_in_queue: coalesce(c.steps_in_queue = size(c.steps), false),
   new_activity: coalesce(c.settled_activity <> {_ACTIVITY}, false),
   subject: {{id: s.id, name: s.name, label: CASE WHEN s:Customer THEN 'Customer' ELSE 'Account' END}}}} AS case
 ORDER BY c.created_at DESC
@@ -106,9 +107,10 @@ def add_step(graph: Graph, case_id: str, step: Step, hits: list[str], sanctions:
     """`hits` and `sanctions` are what is known of the subject now, so that what comes later can be told."""
 
     def write(run: Run) -> None:
-        check_move(case_id, run(LOCK, id=case_id)[0]["status"], step.status)
+        check_move(case_id, run(LOCK, id=case_id)[0]["status"], step)
         stored = step.model_dump_json()
-        run(STEP, id=case_id, status=step.status, outcome=step.outcome, step=stored, hits=hits, sanctions=sanctions)
+        outcome = step.outcome if step.status == "closed" else None  # else it is only proposed
+        run(STEP, id=case_id, status=step.status, outcome=outcome, step=stored, hits=hits, sanctions=sanctions)
 
     graph.transact(write)
     return find_case(graph, case_id)

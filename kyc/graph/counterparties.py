@@ -1,9 +1,10 @@
 """The names that payments carry: each once, and then the payments behind those that hit."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kyc.domain.money import NO_CURRENCY
+from kyc.domain.payments import DAY
 from kyc.domain.screening.counterparties import NamingPayment, Wording
 from kyc.graph.connection import Graph
 from kyc.graph.entities import PARTY
@@ -24,6 +25,16 @@ CALL () {{
   RETURN 'reference' AS where, text
 }}
 RETURN collect([where, text]) AS wordings
+"""
+OUTSIDE_NAMES = f"MATCH (a:Account) WHERE {_IS_NAMED_OUTSIDER} RETURN collect(DISTINCT a.name) AS names"
+_ON_DAYS = f"""
+UNWIND $days AS day
+MATCH (t:Transaction)
+WHERE datetime({{epochMillis: day * {DAY}}}) <= t.timestamp < datetime({{epochMillis: (day + 1) * {DAY}}})"""
+DAYS_WORDINGS = f"""{_ON_DAYS}
+UNWIND [name IN [{_NAMES}] | ['name', name]] + [['reference', {_REFERENCE}]] AS wording
+WITH DISTINCT wording WHERE wording[1] IS :: STRING NOT NULL
+RETURN collect(wording) AS wordings
 """
 OWN_WORDINGS = f"""
 {_OWN}
@@ -63,6 +74,11 @@ CALL () {{
   MATCH (t:Transaction) WHERE {_CARRIES_ONE} RETURN t
   UNION MATCH (a:Account)-[:FROM|TO]-(t:Transaction) WHERE a.name IN $names RETURN t
 }}{_AS_PAYMENTS}"""
+PAYMENTS_AGAIN = f"""
+CALL () {{{_ON_DAYS} AND ({_CARRIES_ONE}) RETURN t
+  UNION MATCH (t:Transaction) WHERE t.id IN $ids RETURN t
+  UNION MATCH (a:Account)-[:FROM|TO]-(t:Transaction) WHERE a.name IN $names RETURN t
+}}{_AS_PAYMENTS}"""
 OWN_PAYMENTS = f"{_OWN} WHERE {_CARRIES_ONE} OR EXISTS {{ (t)-[:FROM|TO]-(a) WHERE a.name IN $names }}{_AS_PAYMENTS}"
 
 
@@ -81,9 +97,27 @@ def wordings_of(graph: Graph, accounts: list[str] | None) -> Wordings:
     return Wordings(list(dict.fromkeys(found)), row["nameless"])
 
 
+def wordings_on(graph: Graph, days: Collection[int]) -> list[Wording]:
+    return [Wording(*pair) for pair in graph.read(DAYS_WORDINGS, days=sorted(days))[0]["wordings"]]
+
+
+def outside_names(graph: Graph) -> set[str]:
+    return set(graph.read(OUTSIDE_NAMES)[0]["names"])
+
+
 def payments_with(graph: Graph, wordings: Collection[Wording], accounts: list[str] | None) -> list[NamingPayment]:
+    return _payments(graph, ALL_PAYMENTS if accounts is None else OWN_PAYMENTS, wordings, accounts=accounts)
+
+
+def payments_again(
+    graph: Graph, wordings: Collection[Wording], days: Collection[int], ids: list[str]
+) -> list[NamingPayment]:
+    """As `payments_with`, where those known so far have these ids, and only these days have changed."""
+    return _payments(graph, PAYMENTS_AGAIN, wordings, days=sorted(days), ids=ids)
+
+
+def _payments(graph: Graph, query: str, wordings: Collection[Wording], **scope: Any) -> list[NamingPayment]:
     names = [wording.text for wording in wordings if wording.where == "name"]
     references = [wording.text for wording in wordings if wording.where == "reference"]
-    query = ALL_PAYMENTS if accounts is None else OWN_PAYMENTS
-    rows = graph.read(query, names=names, references=references, accounts=accounts) if wordings else []
+    rows = graph.read(query, names=names, references=references, **scope) if wordings else []
     return [NamingPayment(**row) for row in rows]

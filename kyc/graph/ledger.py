@@ -1,20 +1,15 @@
 """Slices of the payments, read into Python for the searches that Cypher can't prune."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from sys import intern
 from typing import Any
 
 from kyc.domain.money import NO_CURRENCY, RateHistory
-from kyc.domain.payments import DAY, Payment, Transfer, millis
+from kyc.domain.payments import Payment, Transfer, millis
 from kyc.graph.connection import Graph
 from kyc.graph.timestamps import TIME, undated_warnings
 from kyc.text import count
-
-PAGE = 50_000
-UNINDEXED_PAGE = 200_000  # each such page costs a scan of every payment
 
 # Cypher that turns the transaction `t` into a Payment. Graphs that others built have no exact amounts.
 PAYMENT = f"""t {{.id, .channel, .reference, .from_name, .to_name, timestamp: toString({TIME}),
@@ -24,48 +19,28 @@ PAYMENT = f"""t {{.id, .channel, .reference, .from_name, .to_name, timestamp: to
 # Ids are matched with IN, not UNWIND: on a graph with no index, that is one scan instead of one for each id.
 PAYMENTS = f"MATCH (t:Transaction) WHERE t.id IN $ids\nRETURN {PAYMENT} AS payment"
 
+
+def transfer_row(time: str) -> str:
+    """Cypher for a list in the order of `Transfer`'s fields. `usd` is left for Python to fill in."""
+    texts = ", ".join(f"coalesce(toStringOrNull(t.{name}), '')" for name in ("branch", "from_country", "to_country"))
+    return f"""[{time}.epochMillis, t.id, coalesce(source.id, ''), coalesce(target.id, ''), t.amount,
+  coalesce(t.currency, '{NO_CURRENCY}'), t.channel = 'cash', null, {texts}, {time}.offsetSeconds * 1000]"""
+
+
 # Rows come back as one list because the driver's cost is per record.
-_AFTER_TIME = "t.id, source.id, target.id, t.amount, t.currency, t.channel = 'cash'"
 SENT = f"""
 MATCH (source:Account) WHERE source.id IN $ids
 MATCH (source)-[:FROM]->(t)
 OPTIONAL MATCH (t)-[:TO]->(target)
-RETURN source.id AS id, collect([({TIME}).epochMillis, {_AFTER_TIME}]) AS transfers
+WITH source, t, target, {TIME} AS time
+RETURN source.id AS id, collect({transfer_row("time")}) AS transfers
 """
 RECEIVED = f"""
 MATCH (target:Account) WHERE target.id IN $ids
 MATCH (t)-[:TO]->(target)
 OPTIONAL MATCH (source)-[:FROM]->(t)
-RETURN target.id AS id, collect([({TIME}).epochMillis, {_AFTER_TIME}]) AS transfers
-"""
-
-# Where every time is a zoned DateTime, as in the product's own graphs, pages come from the index.
-ALL_ZONED = """
-MATCH (t:Transaction) WHERE t.timestamp > datetime('-9999-01-01')
-WITH count(*) AS zoned
-RETURN zoned = COUNT { (:Transaction) } AS all_zoned
-"""
-PAGE_END = """
-MATCH (t:Transaction) WHERE t.timestamp > datetime($after)
-RETURN toString(t.timestamp) AS time ORDER BY t.timestamp SKIP $page LIMIT 1
-"""
-BETWEEN = f"""
-MATCH (t:Transaction) WHERE datetime($after) < t.timestamp <= datetime($until)
-MATCH (source)-[:FROM]->(t)-[:TO]->(target) WHERE source <> target
-RETURN collect([t.timestamp.epochMillis, {_AFTER_TIME}]) AS transfers
-"""
-
-# Elsewhere, one scan counts each day's payments, and a page is a run of days.
-DAYS = f"""
-MATCH (t:Transaction)
-WITH t, toInteger(floor(({TIME}).epochMillis / {DAY}.0)) AS day
-RETURN day, count(*) AS payments, collect(CASE WHEN day IS NULL THEN t.id END) AS undated ORDER BY day
-"""
-DURING = f"""
-MATCH (t:Transaction)
-WITH t, ({TIME}).epochMillis AS time WHERE $start <= time < $end
-MATCH (source)-[:FROM]->(t)-[:TO]->(target) WHERE source <> target
-RETURN collect([time, {_AFTER_TIME}]) AS transfers
+WITH source, t, target, {TIME} AS time
+RETURN target.id AS id, collect({transfer_row("time")}) AS transfers
 """
 
 # A comparison holds only within one type, so each branch can use the index if there is one.
@@ -90,6 +65,13 @@ def data_start(graph: Graph) -> int:
     return next((row["time"] for row in graph.read(EARLIEST)), 0)
 
 
+def gaps_of(undated: int, without_amount: int) -> list[str]:
+    gaps = undated_warnings(undated)
+    if without_amount:
+        gaps.append(f"Left out: {count(without_amount, 'payment')} with no amount.")
+    return gaps
+
+
 class Ledger:
     """Reads accounts' payments as they are asked for, and keeps them for the length of one tool call."""
 
@@ -103,10 +85,7 @@ class Ledger:
     @property
     def gaps(self) -> list[str]:
         """What a result must say of the payments that were met so far and could not be used."""
-        gaps = undated_warnings(len(self._undated))
-        if self._without_amount:
-            gaps.append(f"Left out: {count(len(self._without_amount), 'payment')} with no amount.")
-        return gaps
+        return gaps_of(len(self._undated), len(self._without_amount))
 
     def rates(self, currency: str) -> RateHistory:
         if currency not in self._rates:
@@ -122,51 +101,6 @@ class Ledger:
 
     def received(self, accounts: Iterable[str]) -> dict[str, list[Transfer]]:
         return self._read(RECEIVED, accounts)
-
-    def pages(self) -> Iterator[list[Transfer]]:
-        """Every transfer between two accounts, in time order, a page at a time."""
-        if self.graph.read(ALL_ZONED)[0]["all_zoned"]:
-            return self._indexed_pages()
-        return self._scanned_pages()
-
-    def _scanned_pages(self) -> Iterator[list[Transfer]]:
-        days = self.graph.read(DAYS)
-        self._undated.update(days[-1]["undated"])  # null sorts last
-        dated = [row for row in days if row["day"] is not None]
-        start = None
-        held = 0
-        for row in dated:
-            if start is None:
-                start = row["day"] * DAY
-            held += row["payments"]
-            if held >= UNINDEXED_PAGE or row is dated[-1]:
-                end = (row["day"] + 1) * DAY
-                yield self._transfers(self.graph.read(DURING, start=start, end=end)[0]["transfers"])
-                start = end
-                held = 0
-
-    def _indexed_pages(self) -> Iterator[list[Transfer]]:
-        """Neo4j reads one page ahead."""
-        end = "9999-12-31T00:00Z"
-
-        def page(after: str) -> tuple[str, list[list[Any]]]:
-            until = next((row["time"] for row in self.graph.read(PAGE_END, after=after, page=PAGE)), end)
-            return until, self.graph.read(BETWEEN, after=after, until=until)[0]["transfers"]
-
-        until, rows = page("-9999-01-01T00:00Z")
-        with ThreadPoolExecutor(1) as reader:
-            while until != end:
-                ahead = reader.submit(page, until)
-                yield self._transfers(rows)
-                until, rows = ahead.result()
-        yield self._transfers(rows)
-
-    def forget(self, keep: int) -> None:
-        """Bound the memory of a sweep: past `keep` transfers, start afresh."""
-        held = sum(sum(map(len, book.values())) for book in self._books.values())
-        if held > keep:
-            for book in self._books.values():
-                book.clear()
 
     def payments(self, ids: Iterable[str]) -> dict[str, Payment]:
         rows = self.graph.read(PAYMENTS, ids=list(set(ids)))
@@ -184,7 +118,7 @@ class Ledger:
 
     def _transfers(self, rows: list[list[Any]]) -> list[Transfer]:
         transfers = []
-        for time, id, source, target, amount, currency, cash in rows:
+        for time, id, source, target, amount, currency, cash, _, *rest in rows:
             if source == target:
                 continue
             if time is None:
@@ -192,15 +126,8 @@ class Ledger:
             elif amount is None:
                 self._without_amount.add(id)
             else:
-                currency = intern(currency or NO_CURRENCY)
                 rate = self.rates(currency).at(time)
-                if rate is None:
-                    usd = None
-                elif rate == 1:
-                    usd = amount  # the same object, which saves memory by the million
-                else:
-                    usd = amount * rate
-                source, target = intern(source or ""), intern(target or "")
-                transfers.append(Transfer(time, id, source, target, amount, currency, cash, usd))
+                usd = None if rate is None else amount * rate
+                transfers.append(Transfer(time, id, source, target, amount, currency, cash, usd, *rest))
         transfers.sort()
         return transfers

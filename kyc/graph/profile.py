@@ -6,8 +6,9 @@ from datetime import date
 
 from kyc.domain.query.profile import Kind, Profile, Property
 from kyc.domain.query.statements import IN_CENTS
-from kyc.domain.screening.countries import RISK_LEVELS, country_code
+from kyc.domain.screening.countries import country_code
 from kyc.graph.connection import Graph
+from kyc.graph.records import country_levels
 from kyc.graph.timestamps import TIME
 from kyc.graph.vocabulary import is_bookkeeping
 
@@ -57,7 +58,6 @@ WITH name, count(*) AS uses WHERE name IS :: STRING NOT NULL
 WITH name ORDER BY uses DESC, name LIMIT $limit
 RETURN collect(name) AS names
 """
-COUNTRY_RISK = "MATCH (c:CountryRisk) RETURN c.country AS country, c.level AS level"
 RATES = "MATCH (r:Rate) WITH r ORDER BY r.date RETURN collect([r.currency, toString(r.date), r.rate]) AS rates"
 
 
@@ -101,10 +101,9 @@ def _kind(values: list[object]) -> Kind:
 
 
 def _country_risk(graph: Graph, spellings: list[str]) -> dict[str, str]:
-    rows = sorted(graph.read(COUNTRY_RISK), key=lambda row: RISK_LEVELS.index(row["level"]))
-    levels = {row["country"]: row["level"] for row in rows}
+    levels = country_levels(graph)
     for spelling in spellings if levels else ():
-        if level := levels.get(country_code(spelling)):
+        if level := levels.get(country_code(spelling) or ""):
             levels[spelling] = level
     return levels
 

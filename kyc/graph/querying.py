@@ -33,7 +33,7 @@ RETURN collect([head(labels(n)), n.id, coalesce(n.value, n.name, n.id)]) AS foun
 
 
 NAME = "Name"  # in place of a label, for a party that a payment names and that has no account
-_UNTITLED = ("Transaction", "Stake", "Case", NAME)
+_UNTITLED = ("Transaction", "Stake", "Case", "Alert", NAME)
 
 
 @dataclass

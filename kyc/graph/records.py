@@ -1,26 +1,29 @@
 """The reads that detection needs, as `kyc.domain.detection.records.Records` describes them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date
 
-from kyc.domain.detection.records import AccountFacts, Sharing
+from kyc.domain.detection.records import AccountFacts, Declared, Sharing
 from kyc.domain.parties import Party
 from kyc.domain.payments import millis
+from kyc.domain.screening.countries import RISK_LEVELS
 from kyc.graph import entities, ledger
+from kyc.graph.connection import Graph
 from kyc.graph.entities import PARTY
 from kyc.graph.vocabulary import IDENTIFIERS
 from kyc.schemas import Subject
 
-BATCH = 1000  # accounts read together
-HELD_TRANSFERS = 500_000
-
-ACCOUNT_COUNT = "RETURN COUNT { (:Account) } AS n"
-ACCOUNT_PAGE = "MATCH (a:Account) WHERE a.id > $after RETURN a.id AS id ORDER BY id LIMIT $limit"
 ACCOUNT_FACTS = """
 MATCH (a:Account) WHERE a.id IN $ids
 RETURN a.id AS id, toStringOrNull(a.opened_on) AS opened, COUNT { (a)-[:FROM|TO]-() } AS payments
 """
-BRANCHES = "MATCH (t:Transaction) WHERE t.id IN $ids RETURN count(DISTINCT t.branch) AS n"
+HOLDERS = """
+MATCH (c:Customer)-[:OWNS]->(a:Account) WHERE a.id IN $ids
+RETURN collect([a.id, c.id]) AS pairs
+"""
+DECLARED = "CASE WHEN c:Company THEN 'company' ELSE c.kind END, c.country, c.expected_monthly_turnover"
+DECLARED_BY = f"MATCH (c:Customer) WHERE c.id IN $ids RETURN collect([c.id, {DECLARED}]) AS customers"
+COUNTRY_RISK = "MATCH (c:CountryRisk) RETURN c.country AS country, c.level AS level"
 WATCHLISTED_ACCOUNTS = "MATCH (:Customer {on_watchlist: true})-[:OWNS]->(a:Account) RETURN collect(a.id) AS ids"
 PEP_ACCOUNTS = "MATCH (:Customer {is_pep: true})-[:OWNS]->(a:Account) RETURN collect(a.id) AS ids"
 SANCTIONED = f"MATCH (c:Customer {{sanctioned: true}}) RETURN {PARTY} AS party"
@@ -51,26 +54,18 @@ class GraphRecords(ledger.Ledger):
     def data_start(self) -> int:
         return ledger.data_start(self.graph)
 
-    def count_accounts(self) -> int:
-        return int(self.graph.read(ACCOUNT_COUNT)[0]["n"])
-
-    def account_batches(self) -> Iterator[list[str]]:
-        """Every account. Between batches, payments are forgotten if they have grown too many."""
-        after = ""
-        while True:
-            ids = [row["id"] for row in self.graph.read(ACCOUNT_PAGE, after=after, limit=BATCH)]
-            if not ids:
-                return
-            yield ids
-            self.forget(HELD_TRANSFERS)
-            after = ids[-1]
-
     def account_facts(self, accounts: list[str]) -> list[AccountFacts]:
         rows = self.graph.read(ACCOUNT_FACTS, ids=accounts)
-        return [AccountFacts(row["id"], _start_of_day(row["opened"]), row["payments"]) for row in rows]
+        return [AccountFacts(row["id"], start_of_day(row["opened"]), row["payments"]) for row in rows]
 
     def owners_of(self, accounts: Iterable[str]) -> dict[str, list[Party]]:
         return entities.owners_of(self.graph, accounts)
+
+    def holders_of(self, accounts: Iterable[str]) -> dict[str, list[str]]:
+        holders: dict[str, list[str]] = {}
+        for account, holder in sorted(self.graph.read(HOLDERS, ids=list(accounts))[0]["pairs"]):
+            holders.setdefault(account, []).append(holder)
+        return holders
 
     def accounts_of(self, customer: str) -> list[str]:
         return entities.accounts_of(self.graph, Subject(id=customer, label="Customer"))
@@ -87,8 +82,12 @@ class GraphRecords(ledger.Ledger):
     def sanctioned_customers(self) -> list[Party]:
         return [Party(**row["party"]) for row in self.graph.read(SANCTIONED)]
 
-    def count_branches(self, payments: list[str]) -> int:
-        return int(self.graph.read(BRANCHES, ids=payments)[0]["n"])
+    def declared(self, customers: Iterable[str]) -> dict[str, Declared]:
+        rows = self.graph.read(DECLARED_BY, ids=list(customers))[0]["customers"]
+        return {id: declared_of(*values) for id, *values in rows}
+
+    def country_levels(self) -> dict[str, str]:
+        return country_levels(self.graph)
 
     def sharings(self, crowd: int, customers: list[str] | None = None) -> list[Sharing]:
         query = EVERYONES_SHARINGS if customers is None else CUSTOMERS_SHARINGS
@@ -99,7 +98,20 @@ class GraphRecords(ledger.Ledger):
         return shared
 
 
-def _start_of_day(text: str | None) -> int | None:
+def declared_of(kind: object, country: object, monthly: object) -> Declared:
+    """A turnover that is text, such as a band, or that is zero declares no figure."""
+    is_figure = isinstance(monthly, int | float) and not isinstance(monthly, bool) and monthly > 0
+    return Declared(
+        str(kind) if kind else None, str(country) if country else None, float(str(monthly)) if is_figure else None
+    )
+
+
+def country_levels(graph: Graph) -> dict[str, str]:
+    rows = sorted(graph.read(COUNTRY_RISK), key=lambda row: RISK_LEVELS.index(row["level"]))
+    return {row["country"]: row["level"] for row in rows}
+
+
+def start_of_day(text: str | None) -> int | None:
     """A date that can't be read is as good as not recorded."""
     try:
         return millis(date.fromisoformat((text or "")[:10]))

@@ -51,6 +51,12 @@ MIGRATIONS: list[list[str]] = [
         ),
         "CREATE INDEX kyc_memory_awaiting IF NOT EXISTS FOR (m:Memory) ON (m.kyc_awaited)",
     ],
+    [
+        *(
+            f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+            for label in ("KycAlert", "KycModel", "KycOutcome", "KycImportedAlert")
+        ),
+    ],
 ]
 
 _WORK = " + ".join(f"COUNT {{ (:{label}) }}" for label in WORK_LABELS)
@@ -58,7 +64,9 @@ READ_STATE = f"""
 OPTIONAL MATCH (s:KycState {{id: 'state'}})
 RETURN properties(s) AS state,
        COUNT {{ () }} - COUNT {{ (:KycState) }} - COUNT {{ (:KycList) }} - COUNT {{ (:KycListPart) }}
-         - COUNT {{ (:KycImport) }} AS nodes,
+         - COUNT {{ (:KycImport) }} - COUNT {{ (:KycAlert) }} - COUNT {{ (:KycModel) }}
+         - COUNT {{ (:KycImportedAlert) }} - COUNT {{ (:KycOutcome) }} AS nodes,
+       COUNT {{ (:Transaction) }} AS transactions, COUNT {{ (:Account) }} AS accounts,
        {_WORK} AS work,
        COUNT {{ ()-[:OWNS]->() }} AS owned_accounts
 """
@@ -69,16 +77,20 @@ SET s += $changes, s.revision = randomUUID()
 """
 
 # Each is one statement, since colleagues may load other files at the same time.
-BEGIN_LOAD = """
-MERGE (s:KycState {id: 'state'})
-SET s.revision = randomUUID()
+_NEW_REVISION = """
+SET s.kyc_lock = true REMOVE s.kyc_lock
+WITH s, coalesce(s.revision, '') AS before
+SET s.revision = randomUUID()"""
+BEGIN_LOAD = f"""
+MERGE (s:KycState {{id: 'state'}}){_NEW_REVISION}
 SET s.contents = $contents, s.loads_begun = coalesce(s.loads_begun, 0) + 1,
     s.unfinished = [other IN coalesce(s.unfinished, []) WHERE other <> $load] + $load
+RETURN before, s.revision AS after
 """
-END_LOADS = """
-MATCH (s:KycState {id: 'state'})
-SET s.revision = randomUUID()
+END_LOADS = f"""
+MATCH (s:KycState {{id: 'state'}}){_NEW_REVISION}
 SET s.unfinished = [load IN s.unfinished WHERE NOT load IN $loads]
+RETURN before, s.revision AS after
 """
 _FILE_LOAD = re.compile(r"(.+) #([0-9a-f]{16})", re.DOTALL)
 
@@ -111,7 +123,15 @@ class State(BaseModel):
     edited: bool = False  # by `write_cypher`
     nodes: int = 0
     work: int = 0  # memories, cases and verdicts on hits
+    transactions: int = 0
+    accounts: int = 0
     owned_accounts: int = 0
+    four_eyes: bool = False  # closing an alert or a case takes a second person
+
+    @property
+    def party_counts(self) -> tuple[int, int]:
+        """Counts that a load of payments leaves as they are."""
+        return self.nodes - self.work - self.transactions - self.accounts, self.owned_accounts
 
     @property
     def empty(self) -> bool:
@@ -155,12 +175,17 @@ def update_state(graph: Graph, **changes: Any) -> None:
     graph.write(WRITE_STATE, changes=changes)
 
 
-def begin_load(graph: Graph, load: str, contents: str) -> None:
-    graph.write(BEGIN_LOAD, load=load, contents=contents)
+class Revised(NamedTuple):
+    before: str
+    after: str
 
 
-def end_loads(graph: Graph, loads: list[str]) -> None:
-    graph.write(END_LOADS, loads=loads)
+def begin_load(graph: Graph, load: str, contents: str) -> Revised:
+    return Revised(**graph.write(BEGIN_LOAD, load=load, contents=contents)[0])
+
+
+def end_loads(graph: Graph, loads: list[str]) -> Revised:
+    return Revised(**graph.write(END_LOADS, loads=loads)[0])
 
 
 def _migrate(graph: Graph, state: State) -> State:

@@ -8,7 +8,7 @@ never rewritten. So a statement reads `TIME` in place of `t.timestamp`, and coun
     WHERE time IS NULL OR date(time) >= $since
     RETURN t.id, time.epochMillis
 
-No index serves `TIME`. To read the whole graph in time order, use `Ledger.pages`.
+No index serves `TIME`. To read the whole graph in time order, use `snapshots.PageReader`.
 """
 
 from kyc.text import count
@@ -30,6 +30,7 @@ TIME = f"""CASE
   THEN datetime(replace(split(t.timestamp, '[')[0], ' ', 'T')
     + CASE WHEN size(t.timestamp) = 10 THEN 'T00:00Z' WHEN t.timestamp =~ '.{{11}}[0-9:.,]+' THEN 'Z' ELSE '' END)
 END"""
+DAY_NUMBER = f"toInteger(floor(({TIME}).epochSeconds / 86400.0))"  # since 1970, in UTC
 
 
 def undated_warnings(payments: int) -> list[str]:

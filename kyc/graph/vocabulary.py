@@ -28,7 +28,7 @@ ENTITY_LABELS = (
     "Transaction",
     *(kind.label for kind in IDENTIFIERS.values()),
 )
-DATA_LABELS = (*ENTITY_LABELS, "Rate", "CountryRisk")
+DATA_LABELS = (*ENTITY_LABELS, "Rate", "CountryRisk", "KycImportedAlert", "KycOutcome")
 DATA_RELATIONSHIPS = (
     *("OWNS", "FROM", "TO", "EMPLOYED_BY", "HAS_STAKE_IN", "ASSOCIATED_WITH"),
     *(kind.relationship for kind in IDENTIFIERS.values()),

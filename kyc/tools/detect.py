@@ -1,4 +1,4 @@
-"""The nine patterns, for one entity or the whole graph."""
+"""The patterns, for one entity or the whole graph."""
 
 from collections import Counter
 from itertools import chain
@@ -7,7 +7,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from kyc.domain.detection.findings import INNOCENT, INNOCENT_WITHDRAWALS, PRECEDENCE, Finding, Kind
-from kyc.domain.detection.sweep import Findings, Hub, sweep_entity
+from kyc.domain.detection.identity import Hub
+from kyc.domain.detection.sweep import sweep_entity
+from kyc.domain.detection.weighing import Findings
 from kyc.domain.money import NO_CURRENCY, Money, by_currency
 from kyc.domain.parties import Party
 from kyc.domain.payments import Payment
@@ -72,7 +74,16 @@ Kinds = Annotated[
     Cue(r"\bjust (?:under|below|shy of) \$?(?:10k|10,?000)\b(?: usd| dollars)?", "structuring"),
     Cue(r"\b(?:shared|synthetic|fake)[ _-](?:identit\w+|ids?\b)", "shared_identity"),
     Cue(r"\brings?\b", "ring"),
-    Field(description="All nine if left out"),
+    Cue(r"\bbipartite|\bmany[ -]to[ -]many", "bipartite"),
+    Cue(r"\bstack(?:s|ed)?\b", "stack"),
+    Cue(r"\b(?:layering|payment|transfer) chains?\b|\bchain (?:pattern|finding|alert)s?", "chain"),
+    Cue(r"\blarge_cash|\b(?:daily|same[ -]day) cash(?: totals?)?|\bctrs? (?:candidates?|alerts?)", "large_cash"),
+    Cue(
+        r"\bprofile[ _]deviations?|\b(?:far from|out of line with|inconsistent with) (?:\w+ ){0,2}profiles?",
+        "profile_deviation",
+    ),
+    Cue(r"\bhigh_risk_country|\bhigh[ -]risk[ -]country (?:alert|finding|rule|pattern)s?", "high_risk_country"),
+    Field(description="All if left out"),
 ]
 
 
@@ -97,6 +108,12 @@ class Report(Finding):
     last_day: str | None
     thresholds: dict[str, Any]
     innocent_explanation: str
+    # The queue's own bookkeeping. `totals` and the days are the exact forms.
+    occurrence: str | None = Field(None, exclude=True)
+    value: float = Field(0, exclude=True)
+    value_currency: str | None = Field(None, exclude=True)
+    first_time: int | None = Field(None, exclude=True)
+    last_time: int | None = Field(None, exclude=True)
 
     @property
     def who(self) -> str:
@@ -238,7 +255,7 @@ def detect_patterns(
     reports = _reports(graph, thresholds, findings[: arguments.limit], found.customers)
     not_checked = found.gaps + found.not_checked(kinds)
 
-    searched = listing(kinds) if arguments.kinds else "all nine patterns"
+    searched = listing(kinds) if arguments.kinds else "every pattern"
     searched += arguments.period
     coverage = f"Listed: {len(reports):,} of {len(findings):,}. Searched for {searched}, leaving out normal business."
     if "dormant_reactivation" in kinds:
@@ -297,7 +314,7 @@ def _reports(
                 totals=by_currency((payment.amount, payment.currency) for payment in own),
                 first_day=own[0].day if own else None,
                 last_day=own[-1].day if own else None,
-                thresholds=getattr(thresholds, finding.kind).model_dump(),
+                thresholds=thresholds.rule_of(finding.kind).model_dump(),
                 innocent_explanation=_innocent(finding, own),
             )
         )

@@ -6,20 +6,23 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from kyc.domain.detection import rings as rules
-from kyc.domain.detection.ring_search import Cycle
+from kyc.domain.detection.ring_search import Cycle, RingSearch
 from kyc.domain.money import NO_CURRENCY
 from kyc.domain.parties import Party
 from kyc.domain.payments import DAY, Payment
 from kyc.domain.thresholds import RingRule, Thresholds
 from kyc.graph.connection import Graph
 from kyc.graph.records import GraphRecords
+from kyc.progress import Progress
 from kyc.schemas import Block, Result, Subject, Tree
 from kyc.text import count, listing
 from kyc.tools.core.arguments import MAX_LIMIT, Cue, Id, Limit, Refers, at_most
 from kyc.tools.core.definition import tool
 from kyc.tools.core.period import InPeriod
+from kyc.workspace.kept import Kept
 
 NAMED_IN_FULL = 12
+MAX_SEEDS = 1000  # with more accounts to start from, searching the snapshot is quicker
 
 
 class RingArguments(InPeriod):
@@ -160,7 +163,9 @@ def _customers_in(rings: list[Ring]) -> dict[str, Party]:
     "Top 3 laundering rings",
     "Any circular flows involving them?",
 )
-def find_customer_rings(arguments: RingArguments, graph: Graph, thresholds: Thresholds) -> Rings:
+def find_customer_rings(
+    arguments: RingArguments, graph: Graph, thresholds: Thresholds, kept: Kept, progress: Progress
+) -> Rings:
     """Find rings: chains of transfers that bring money back to the first account.
 
     Times never fall and each amount is close to the one before. Strongest first, likely refunds last.
@@ -169,11 +174,11 @@ def find_customer_rings(arguments: RingArguments, graph: Graph, thresholds: Thre
     rule = thresholds.ring.model_copy(update=changes)
     records = GraphRecords(graph)
     filters = _filters(records, arguments)
-    search = rules.search_through(records, rule, [accounts for _, accounts in filters])
+    search, left_out = _search(records, rule, [accounts for _, accounts in filters], kept, progress)
     cycles = _in_period(records, search.rings, arguments)
     rings = _strongest(records, cycles, arguments.max_number_rings)
 
-    gaps = records.gaps if search.complete else [rules.INCOMPLETE, *records.gaps]
+    gaps = left_out if search.complete else [rules.INCOMPLETE, *left_out]
     at_least = "at least " if gaps else ""
     scope = f"through {listing(name for name, _ in filters)}" if filters else "in the whole graph"
     asked_about = records.customers([arguments.customer_id]) if arguments.customer_id else {}
@@ -193,6 +198,22 @@ def find_customer_rings(arguments: RingArguments, graph: Graph, thresholds: Thre
             f"{rule.min_percent:g}% to {rule.max_percent:g}% of the one before, {scope}{arguments.period}."
         ),
     )
+
+
+def _search(
+    records: GraphRecords, rule: RingRule, filters: list[set[str]], kept: Kept, progress: Progress
+) -> tuple[RingSearch, list[str]]:
+    """The rings that pass through an account of each filter, and what had to be left out."""
+    search = RingSearch(rule, lambda cycle: all(rules.passes_through(cycle, accounts) for accounts in filters))
+    seeds = min(filters, key=len, default=None)
+    if seeds is not None and len(seeds) <= MAX_SEEDS:
+        search.around(records, seeds)
+        return search, records.gaps
+    from kyc.domain.snapshot.whole_sweep import search_rings
+
+    with kept.snapshot(progress) as held:
+        search_rings(held.snapshot, search, rule)
+    return search, held.snapshot.gaps
 
 
 def _in_period(records: GraphRecords, cycles: list[Cycle], arguments: RingArguments) -> list[Cycle]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
+from kyc.domain.risk.policy import RiskPolicy
 from kyc.domain.thresholds import Thresholds
 from kyc.errors import KycError
 from kyc.graph.connection import Graph
@@ -18,6 +19,7 @@ from kyc.tools.counterparty_screening import CounterpartyScreening, screen_count
 from kyc.tools.customer import CustomerFile, get_customer_and_accounts
 from kyc.tools.detect import Patterns, detect_patterns
 from kyc.tools.owners import Ownership, find_owners
+from kyc.tools.risk import Risk, assess_risk
 from kyc.tools.screen import Screening, screen_name
 from kyc.tools.shared_identifiers import SharedIdentifiers, find_shared_identifiers
 from kyc.workspace.kept import Kept
@@ -41,12 +43,12 @@ class WorkUp(Result):
     ownership: Ownership | None
     not_checked: list[str]
     counterparty_screening: CounterpartyScreening | None = None
+    risk: Risk | None = None
 
     def parts(self) -> Iterator[Result]:
         screenings = (self.screening, self.counterparty_screening)
-        return filter(
-            None, (self.profile, self.activity, self.patterns, self.shared_identifiers, *screenings, self.ownership)
-        )
+        found = (self.profile, self.activity, self.patterns, self.shared_identifiers)
+        return filter(None, (*found, *screenings, self.ownership, self.risk))
 
     def headline(self) -> str:
         return "\n".join(part.headline() for part in self.parts())
@@ -57,7 +59,9 @@ class WorkUp(Result):
         for part in (*screenings, self.patterns, self.profile, self.ownership, self.shared_identifiers):
             sentences += part.details() if part else []
         sentences += [f"Not checked for {self.entity.title}: {gap}" for gap in self.not_checked]
-        return sentences + (self.activity.details() if self.activity else [])
+        for later in (self.activity, self.risk):
+            sentences += later.details() if later else []
+        return sentences
 
     def alarms(self) -> list[str]:
         return [alarm for part in self.parts() for alarm in part.alarms()]
@@ -69,7 +73,7 @@ class WorkUp(Result):
             *(block for part in (self.patterns, self.shared_identifiers) if part for block in part.view()),
             *(
                 block
-                for part in (self.screening, self.counterparty_screening, self.ownership)
+                for part in (self.screening, self.counterparty_screening, self.ownership, self.risk)
                 if part
                 for block in part.view()
             ),
@@ -92,8 +96,10 @@ class WorkUp(Result):
     "Open the top alert",
     "Build a dossier and risk assessment for him",
 )
-def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, kept: Kept, progress: Progress) -> WorkUp:
-    """Prepare a case in one call: profile, activity, patterns, shared identifiers, screening and owners."""
+def work_up(
+    arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, policy: RiskPolicy, kept: Kept, progress: Progress
+) -> WorkUp:
+    """Prepare a case in one call: profile, activity, patterns, shared identifiers, screening, owners and risk."""
     subject = entity(graph, arguments.entity_id, ("Customer", "Account"))
     holders = _holders(graph, subject)
     key = str(subject.key)
@@ -107,7 +113,7 @@ def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, ke
             return None
 
     has_lists = bool(loaded_lists(graph))
-    profile = shared = screening = ownership = None
+    profile = shared = screening = ownership = risk = None
     activity = attempt(summarize_activity, {"entity_id": key, "tx_limit": 5}, graph)
     patterns = attempt(detect_patterns, {"entity_id": key}, graph, thresholds, kept, progress)
     counterparties = attempt(screen_counterparties, {"entity_id": key}, graph, kept, progress) if has_lists else None
@@ -115,6 +121,7 @@ def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, ke
         customer = holders[0]
         profile = attempt(get_customer_and_accounts, {"customer_id": customer, "tx_limit": 0}, graph, thresholds)
         shared = attempt(find_shared_identifiers, {"customer_ids": holders}, graph, thresholds)
+        risk = attempt(assess_risk, {"customer_id": customer}, graph, thresholds, policy)
         if has_lists:
             screening = attempt(screen_name, {"name": f"Customer:{customer}"}, graph)
         if graph.read(IS_COMPANY, id=customer):
@@ -143,6 +150,7 @@ def work_up(arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, ke
         screening=screening,
         counterparty_screening=counterparties,
         ownership=ownership,
+        risk=risk,
         not_checked=[*unchecked, *NEVER_CHECKED],
         truncated=bool(failures or (patterns and patterns.truncated)),
         warnings=warnings,

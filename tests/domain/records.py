@@ -3,42 +3,41 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from kyc.domain.detection.records import AccountFacts
-from kyc.domain.detection.sweep import Sweep
+from kyc.domain.detection.records import AccountFacts, Declared
 from kyc.domain.money import RateHistory
 from kyc.domain.payments import Payment, Transfer, millis
+from kyc.domain.snapshot.columns import Glossary
+from kyc.domain.snapshot.register import Register
+from kyc.domain.snapshot.snapshot import Snapshot
+from kyc.domain.snapshot.whole_sweep import WholeSweep, Workings
 from kyc.domain.thresholds import Thresholds
+from kyc.progress import Progress
 from tests.banks import START
-
-PAGE = 7  # so that rings straddle pages
 
 
 class ListRecords:
     """`payments` are as `tests.banks.payment` makes them. `owners` and `opened` (a day's number) are by account."""
 
-    def __init__(self, payments, owners=(), opened=(), sharings=(), rates=(("USD", 1),)):
+    def __init__(self, payments, owners=(), opened=(), sharings=(), rates=(("USD", 1),), declared=(), levels=()):
         self.gaps = []
         self._payments = {p.id: p for p in payments}
         self._rates = dict(rates)
         self._owners = dict(owners)
         self._opened = {account: millis(START + timedelta(days=day)) for account, day in dict(opened).items()}
         self._sharings = list(sharings)
-        self._branches = {p.id: p.more.get("branch") for p in payments}
-        self._transfers = sorted(_transfer(p, dict(rates)) for p in payments if p.source != p.target)
-        self.accounts = sorted({t.source for t in self._transfers}.union(t.target for t in self._transfers) - {""})
+        self._declared = dict(declared)
+        self._levels = dict(levels)
+        self.transfers = sorted(_transfer(p, dict(rates)) for p in payments if p.source != p.target)
+        self.accounts = sorted({t.source for t in self.transfers}.union(t.target for t in self.transfers) - {""})
 
     def data_start(self):
-        return self._transfers[0].time if self._transfers else 0
-
-    def pages(self):
-        between = [t for t in self._transfers if t.source and t.target]
-        return (between[start : start + PAGE] for start in range(0, len(between), PAGE))
+        return self.transfers[0].time if self.transfers else 0
 
     def sent(self, accounts):
-        return {account: [t for t in self._transfers if t.source == account] for account in accounts}
+        return {account: [t for t in self.transfers if t.source == account] for account in accounts}
 
     def received(self, accounts):
-        return {account: [t for t in self._transfers if t.target == account] for account in accounts}
+        return {account: [t for t in self.transfers if t.target == account] for account in accounts}
 
     def payments(self, ids):
         return {id: _whole(self._payments[id]) for id in ids}
@@ -53,6 +52,9 @@ class ListRecords:
     def owners_of(self, accounts):
         return {account: [self._owners[account]] for account in accounts if account in self._owners}
 
+    def holders_of(self, accounts):
+        return {account: [self._owners[account].id] for account in accounts if account in self._owners}
+
     def accounts_of(self, customer):
         return sorted(account for account, owner in self._owners.items() if owner.id == customer)
 
@@ -62,8 +64,28 @@ class ListRecords:
             known += sharing.users
         return {party.id: party for party in known if party.id in ids}
 
-    def count_branches(self, payments):
-        return len({self._branches[id] for id in payments} - {None})
+    def declared(self, customers):
+        return {id: self._declared.get(id, Declared()) for id in customers}
+
+    def country_levels(self):
+        return self._levels
+
+    def snapshot(self):
+        known = self.customers(
+            {party.id for party in self._owners.values()}.union(*(s.user_ids for s in self._sharings))
+        )
+        register = Register(
+            customers={
+                id: (c.name, c.is_pep, c.on_watchlist, c.sanctioned, *self.declared([id])[id])
+                for id, c in known.items()
+            },
+            holders=self.holders_of(self._owners),
+            opened=self._opened,
+            rates={currency: [(0, Decimal(float(rate)))] for currency, rate in self._rates.items()},
+            country_levels=self._levels,
+        )
+        glossary = Glossary()
+        return Snapshot.of([glossary.encode(self.transfers)], glossary, register, [])
 
     def sharings(self, crowd, customers=None):
         return [s for s in self._sharings if customers is None or set(customers) & set(s.user_ids)]
@@ -80,12 +102,11 @@ def _transfer(payment, rates):
     usd = amount * float(rates[payment.currency]) if payment.currency in rates else None
     cash = payment.channel == "cash" if payment.channel else None
     ends = payment.source or "", payment.target or ""
-    return Transfer(millis(payment.timestamp), payment.id, *ends, amount, payment.currency, cash, usd)
+    texts = [payment.more.get(name, "") for name in ("branch", "from_country", "to_country")]
+    offset = payment.timestamp.utcoffset() // timedelta(milliseconds=1)
+    return Transfer(millis(payment.timestamp), payment.id, *ends, amount, payment.currency, cash, usd, *texts, offset)
 
 
-def sweep(records):
-    run = Sweep(records, Thresholds())
-    run.examine_rings()
-    run.examine_identities()
-    run.examine_accounts(records.accounts)
-    return run.finish()
+def sweep(records, thresholds=None):
+    run = WholeSweep(records.snapshot(), Workings(), thresholds or Thresholds(), Progress())
+    return run.run(lambda: records.sharings(None))

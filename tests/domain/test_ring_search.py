@@ -6,6 +6,8 @@ import pytest
 
 from kyc.domain.detection import ring_search, rings
 from kyc.domain.parties import Party
+from kyc.domain.snapshot import ring_sieve
+from kyc.domain.snapshot.whole_sweep import search_rings
 from kyc.domain.thresholds import RingRule
 from tests.banks import payment
 from tests.domain.records import ListRecords
@@ -67,7 +69,13 @@ def through(found, payments, accounts):
 
 
 def search(payments, filters=(), **rule):
-    return rings.search_through(ListRecords(payments, rates=RATES), RingRule(**rule), list(filters))
+    records, rule = ListRecords(payments, rates=RATES), RingRule(**rule)
+    found = ring_search.RingSearch(rule, lambda cycle: all(rings.passes_through(cycle, own) for own in filters))
+    if filters:
+        found.around(records, filters[0])
+    else:
+        search_rings(records.snapshot(), found, rule)
+    return found
 
 
 def ids(cycle):
@@ -75,7 +83,10 @@ def ids(cycle):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_search_equals_brute_force(seed):
+@pytest.mark.parametrize("busy", [2, 4, 40])
+def test_search_equals_brute_force(seed, busy, monkeypatch):
+    monkeypatch.setattr(ring_sieve, "BUSY", busy)
+    monkeypatch.setattr(ring_sieve, "FIRSTS_AT_ONCE", 7)  # so that rings straddle the slices
     _, payments = tangle(seed)
     for hops, days in ((12, 14), (3, 5)):
         everything = oracle(payments, hops, days)

@@ -47,6 +47,7 @@ list_alerts:
     (?<!open the top )\balerts?\b|\balarms?\b|\bqueue\b|\bthe q\b|\bwork ?list|\btriage|\bbacklog|\briskiest|\bhighest priority|\bto-do\b|\bmost suspicious
     |\b(?:look at|review|work on|start with|pick up) first\b|\bwhat should i (?:look|work|start|review)
   words: >-
+    approval assigned awaiting taken took unassigned unclaimed owned
     attention biggest case checking current hand highest hottest most my need new next order overnight pending pile
     priority rank ranked review risk score scoring should start strongest supposed today triage urgent waiting work
     worst
@@ -150,13 +151,20 @@ compare_names:
   words: >-
     application bill close compare corporate count different invoice match one passport says score spelled spelling
     two versus vs wire would written
+assess_risk:
+  rank: 6
+  says: a risk assessment
+  signs: |-
+    \brisk assessment|\bassess(?:ing)?\b|\bassessed (?:risk|score) (?:of|for)\b|\bhow risky\b|\brisk (?:factors?|score|profile)\b|\bnext (?:kyc |periodic )?review\b
+  words: risk rating rate level score factor due date when customer drive behind explain breakdown aml kyc calculate compute risky
+  takes: Customer
 work_up:
   rank: 7
   says: a work-up
   signs: |-
     \bwork(?:ed)?[ -]?(?:\w+ )?up\b|\binvestigate\b|\bdeep[ -]dive|\bedd\b|\bdue diligence|\bdossier|\b(?:full|whole|complete) (?:picture|review|check|story)
     |\beverything (?:we|you) (?:know|have)|\ball (?:the )?checks|\bprepare the case|\bwhy (?:was|is|did) .* (?:alert|flag)\w*|\bopen the top alert
-    |\bend to end|\bthe works\b|\beverything (?:about|on)\b|\brisk assessment|\b360\b|\bevery check\b|\bfull treatment|\bperiodic review|\bwkup
+    |\bend to end|\bthe works\b|\beverything (?:about|on)\b|\b360\b|\bevery check\b|\bfull treatment|\bperiodic review|\bwkup
   words: >-
     absolutely activity alert analysis assessment build complete dive due enhanced escalated every flag owner pack
     perform periodic prepare profile properly red review risk screening taking told treatment usual

@@ -9,7 +9,7 @@ RIVALS = "I'm not sure which of these you mean, so nothing was searched."
 VAGUE = "I can't tell what to look for, so nothing was searched. Say who or what; /help lists what I can do."
 _CHANGE = (
     "I can't do that: I only read the data and add memories. Nothing was changed. "
-    "Cases and screening verdicts are yours to set, with /case and /hit."
+    "Alerts, cases and screening verdicts are yours to set, with /alert, /case and /hit."
 )
 _OUTSIDE = (
     "I can't answer that: it needs a source outside this graph, or a judgement that is yours. Nothing was searched."
@@ -20,6 +20,7 @@ _PLAIN = {
     rf"|rename|mark|flag|submit|file|approve|reverse|suspend"
     r"|merge|dismiss|e-?mail|text|call|send|pay|transfer|set|update|change(?! (?:it|that|in|from|between)\b)|exit)"
     r" (?!for\b|of\b|address|count|total|me\b|ins?\b|outs?\b)": _CHANGE,
+    rf"{_OPENING}(?:take|(?:re)?assign|promote|release|reopen|claim) (?:\w+ ){{0,3}}alert": _CHANGE,
     r"\b(?:adverse media|negative news|in the news|google|linkedin|criminal record|legally|our policy|in your opinion"
     r"|should (?:we|i) (?:file|exit|close|report|offboard|freeze))\b": _OUTSIDE,
     r"\bwhat (?:does|do) (?:the (?:word|term) )?\w+ (?:mean|stand for)\b|^what is meant by|^define\b": _OUTSIDE,

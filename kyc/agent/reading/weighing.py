@@ -9,6 +9,7 @@ from kyc.agent.reading.background import without_background, without_purposes
 from kyc.agent.reading.investigations import QUERY_RANK, Investigations, signs_of
 from kyc.agent.reading.mentions import MENTION
 from kyc.agent.reading.plans import Plan, Planner
+from kyc.agent.reading.query.about_alerts import read_about_alerts
 from kyc.agent.reading.query.follow_ups import with_the_last_period
 from kyc.agent.reading.query.readings import Reading, read_queries
 from kyc.agent.reading.question import Question
@@ -34,6 +35,9 @@ class Weighing:
         self._tagger = Tagger(context.vocabulary, context.periods(), has_earlier=bool(context.last))
 
     def plan(self, question: Question) -> Plan:
+        about_alerts = read_about_alerts(question.wording)
+        if about_alerts and not about_alerts.unplaced:
+            return self._planner.run(about_alerts, question)
         if follow_up := self._follow_up(question):
             return self._planner.run(follow_up, question)
         question = replace(question, wording=with_the_last_period(question.wording, self._context))

@@ -8,6 +8,8 @@ from kyc.errors import NotFound, Refused
 from kyc.graph.connection import Graph
 from kyc.text import listing
 
+PARTYLESS_KINDS = ("transactions", "statement", "alerts", "outcomes")  # they change no customer
+
 BEGIN = """
 MERGE (s:KycState {id: 'state'})
 SET s.imports = coalesce(s.imports, 0) + 1

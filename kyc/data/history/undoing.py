@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kyc.data.history.claims import Record, changes, without_claims
-from kyc.data.history.register import PastImport, update_import
+from kyc.data.history.register import PARTYLESS_KINDS, PastImport, update_import
 from kyc.data.history.sightings import Sighting
 from kyc.data.history.writing import CHANGE_NODES, node_change
 from kyc.data.loader import batches, loading
 from kyc.domain.screening.entries import SanctionsList
 from kyc.errors import Refused
 from kyc.graph.connection import Graph, Row
+from kyc.graph.journal import Touched
 from kyc.graph.lists import loaded_lists, restore_list
+from kyc.graph.timestamps import DAY_NUMBER
 from kyc.graph.vocabulary import DATA_LABELS, DATA_RELATIONSHIPS
 from kyc.progress import Progress
 from kyc.text import count
@@ -19,9 +21,9 @@ from kyc.text import count
 _NODES = "|".join(label for label in DATA_LABELS if label != "Transaction")
 _LINKS = "|".join(kind for kind in DATA_RELATIONSHIPS if kind not in ("FROM", "TO"))
 
-PAYMENTS = """
+PAYMENTS = f"""
 MATCH (t:Transaction) WHERE $number IN t.kyc_imports
-RETURN t.id AS id, size(t.kyc_imports) > 1 AS is_shared, t.kyc_sightings AS sightings
+RETURN t.id AS id, size(t.kyc_imports) > 1 AS is_shared, t.kyc_sightings AS sightings, {DAY_NUMBER} AS day
 """
 # A memory remembers which payments it was about, and is linked to them again if they return.
 DELETE_PAYMENTS = """
@@ -75,10 +77,12 @@ def undo(graph: Graph, progress: Progress, past: PastImport) -> list[str]:
         update_import(graph, past.number, status="undone")
         return lines
     with (
-        loading(graph, f"the undo of import {past.number}", "imported", [past.load]),
+        loading(graph, f"the undo of import {past.number}", "imported", [past.load]) as touched,
         progress.task(f"Undoing the import of {past.file}"),
     ):
-        done = _Undo(graph, past.number).run()
+        touched.parties = past.kind not in PARTYLESS_KINDS
+        touched.is_complete = True
+        done = _Undo(graph, past.number, touched).run()
         update_import(graph, past.number, status="undone")
     lines = [
         f"Undid import {past.number}, of {past.file}: {count(done['removed'], 'record')} removed, and "
@@ -94,7 +98,8 @@ def relink_memories(graph: Graph) -> None:
 
 
 class _Undo:
-    def __init__(self, graph: Graph, number: int) -> None:
+    def __init__(self, graph: Graph, number: int, touched: Touched) -> None:
+        self._touched = touched
         self._graph = graph
         self._number = number
         self._done: Counter[str] = Counter()
@@ -114,6 +119,7 @@ class _Undo:
         return batches(self._graph.stream(query, number=self._number))
 
     def _payments(self, batch: list[Row]) -> None:
+        self._touched.days.update(row["day"] for row in batch)
         own = [row["id"] for row in batch if not row["is_shared"]]
         shared = [self._released(row) for row in batch if row["is_shared"]]
         self._graph.write(DELETE_PAYMENTS, rows=own)

@@ -6,6 +6,10 @@ from typing import Any
 from kyc.data.history.claims import NEW, PARTY_LABELS, Claim, Mode, Record, changes, with_claim
 from kyc.data.loader import Loader, TransactionRecord, batches
 from kyc.graph.connection import Graph, Row
+from kyc.graph.journal import Touched
+from kyc.graph.timestamps import DAY_NUMBER
+
+SECONDS_A_DAY = 86_400
 
 # An owner or a company may be known before it turns out to be a customer, so that files can come in any order.
 _PARTY = """CALL (id) {
@@ -48,12 +52,15 @@ def _lookup(label: str) -> str:
 
 
 class ImportLoader(Loader):
-    def __init__(self, graph: Graph, source: str, advance: Callable[[int], None], number: int) -> None:
+    def __init__(
+        self, graph: Graph, source: str, advance: Callable[[int], None], number: int, touched: Touched
+    ) -> None:
         super().__init__(graph, source, advance)
         self.number = number
+        self._touched = touched
 
     def uncounted(self) -> "ImportLoader":
-        return ImportLoader(self._graph, self.source, lambda _: None, self.number)
+        return ImportLoader(self._graph, self.source, lambda _: None, self.number, self._touched)
 
     def nodes(self, labels: str, rows: Iterable[Row], counted: bool = True, mode: Mode = "sets") -> None:
         own = labels.split(":")
@@ -107,8 +114,15 @@ class ImportLoader(Loader):
         numbers: list[Any] = [self.number]
         for record in records:
             record.more["kyc_imports"] = numbers
+            self._touched.days.add(int(record.timestamp.timestamp() // SECONDS_A_DAY))
             yield record
 
     def known_transactions(self, rows: Iterable[tuple[str, str | None, str | None]]) -> None:
         """Each an id, with the payer's and the payee's names. A name that the payment lacks is added for good."""
-        self.send(CLAIM_PAYMENTS, ((self.number, *row) for row in rows))
+        self.change_payments(CLAIM_PAYMENTS, ((self.number, *row) for row in rows))
+
+    def change_payments(self, query: str, rows: Iterable[Any]) -> None:
+        """Run a statement that ends with each payment that it changed as `t`."""
+        for batch in batches(rows):
+            found = self._graph.write(f"{query}RETURN collect(DISTINCT {DAY_NUMBER}) AS days", rows=batch)
+            self._touched.days.update(found[0]["days"])

@@ -32,6 +32,12 @@ _PAYERS = "from sender source payer originator debtor remitter"
 _PAYEES = "to receiver target payee beneficiary creditor recipient"
 MINOR = ("from_name", "to_name", "from_country", "to_country", "status", "company_name")  # of two, the first will do
 _FURTHER = Field("further", "")  # typed like any further column, and named here so that --map can give it one
+_SUBJECT = {
+    "customer_id": Field(
+        "id", "client_id cust_id customer_number customer_no party_id customer", True, ("account_id",)
+    ),
+    "account_id": Field("id", "account_number account_no acct_id iban account"),
+}
 
 FIELDS: dict[str, dict[str, Field]] = {
     "transactions": {
@@ -107,6 +113,20 @@ FIELDS: dict[str, dict[str, Field]] = {
         "level": Field("text", "risk_level risk risk_rating rating country_risk category", True),
         "source": Field("text", "list authority"),
         "date": Field("day", "as_of effective_date listed_on updated"),
+    },
+    "alerts": {
+        "id": Field("id", "alert_id alert_number alert_no alert_ref alert_reference alert", True),
+        **_SUBJECT,
+        "raised_on": Field("day", "alert_date raised raised_at date_raised created_on created_at created_date "
+            "date_created created generated_on date"),
+        "rule": Field("text", "rule_name scenario scenario_name alert_type typology rule_id type"),
+        "transaction_ids": Field("text", "transactions transaction_id txn_ids payment_ids related_transactions"),
+    },
+    "outcomes": {
+        **_SUBJECT,
+        "outcome": Field("text", "disposition decision resolution result verdict closure_reason", True),
+        "date": Field("day", "decided_on decision_date closed_on closed_at closed_date date_closed closure_date "
+            "disposition_date"),
     },
     "names": {  # for `kyc screen`
         "name": Field("text", "full_name customer_name client_name legal_name", True),

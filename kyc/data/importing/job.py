@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from kyc.data.history.register import PastImport, begin_import, past_imports, update_import
+from kyc.data.history.register import PARTYLESS_KINDS, PastImport, begin_import, past_imports, update_import
 from kyc.data.history.undoing import relink_memories
 from kyc.data.history.writing import ImportLoader
 from kyc.data.importing.options import Options
@@ -102,11 +102,13 @@ class ImportJob:
             return
         require_room(self.graph, report.loaded + self.further_records)
         with (
-            loading(self.graph, str(load), "imported", completed),
+            loading(self.graph, str(load), "imported", completed) as touched,
             self._progress.task(f"Loading {self.path.name}", report.loaded) as advance,
         ):
             number = self._number(user, load, same_file)
-            self.write(ImportLoader(self.graph, self.path.name, advance, number))
+            touched.parties = self.kind_name not in PARTYLESS_KINDS
+            touched.is_complete = True
+            self.write(ImportLoader(self.graph, self.path.name, advance, number, touched))
             relink_memories(self.graph)
             for past in earlier:
                 if past.load in completed:

@@ -7,6 +7,7 @@ from itertools import chain
 from kyc.data.history.writing import ImportLoader
 from kyc.data.importing import values
 from kyc.data.importing.account_ids import AccountIds
+from kyc.data.importing.decisions import Alerts, Outcomes
 from kyc.data.importing.identifiers import CardKey, PhoneIds, identifier_node, masked
 from kyc.data.importing.kind import Kind
 from kyc.data.importing.options import Options
@@ -249,4 +250,6 @@ KINDS: dict[str, type[Kind]] = {
     "ownership": Ownership,
     "rates": Rates,
     "countries": Countries,
+    "alerts": Alerts,
+    "outcomes": Outcomes,
 }

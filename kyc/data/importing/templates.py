@@ -10,4 +10,6 @@ TEMPLATES = {
     "ownership": "owner_id,company_id,share,control\nC1,C2,60,yes",
     "rates": "date,currency,rate\n2025-01-01,EUR,1.04\n2025-02-01,EUR,1.03",
     "countries": "country,level,source,date\nAQ,high,Our own policy,2025-01-01",
+    "alerts": "id,customer_id,account_id,raised_on,rule,transaction_ids\nTM-1,C1,,2025-03-06,Large transfer,T1;T2",
+    "outcomes": "customer_id,account_id,outcome,date\nC1,,explained,2024-09-30\n,A2,false positive,2025-01-15",
 }

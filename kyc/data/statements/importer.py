@@ -149,7 +149,7 @@ class StatementImporter(ImportJob):
         number = loader.number
         loader.transactions(_record(id, unpacked(entry), Sighting(number, *seen)) for id, entry, seen in self._fresh)
         rows = (_sighting_row(id, fills, seen._replace(by=loader.number)) for id, fills, seen in self._seen_again)
-        loader.send(ADD_SIGHTINGS, rows)
+        loader.change_payments(ADD_SIGHTINGS, rows)
 
     def succeeded(self) -> None:
         said = len(self._reader.notes)

@@ -1,1 +1,1 @@
-"""The nine patterns of laundering, and the alerts and networks made from them. Start at `sweep.py`."""
+"""The patterns of laundering, and the networks made from them. Start at `examining.py`."""

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from kyc.domain.detection.findings import Kind
-from kyc.domain.money import NO_CURRENCY
-from kyc.domain.payments import Transfer
 from kyc.text import count
 
 
@@ -22,13 +20,7 @@ class Unrecorded:
     channel: int = 0
     currency: int = 0
     opening_date: int = 0  # only of those that pass money on, since it matters for no other
-
-    def note(self, transfers: list[Transfer]) -> None:
-        """Take in one account's payments."""
-        if any(transfer.cash is None for transfer in transfers):
-            self.channel += 1
-        if any(transfer.currency == NO_CURRENCY for transfer in transfers):
-            self.currency += 1
+    earlier_history: int = 0  # they begin with large sums, and may have been dormant before
 
     def blind_spots(self) -> list[BlindSpot]:
         spots = []
@@ -37,13 +29,15 @@ class Unrecorded:
                 f"Structuring could not be checked in payments whose channel is not recorded, at "
                 f"{count(self.channel, 'account')}: cash can't be told from a transfer."
             )
-            spots.append(BlindSpot(kinds=["structuring"], text=text))
+            spots.append(BlindSpot(kinds=["structuring", "large_cash"], text=text))
         if self.currency:
             text = (
                 f"Thresholds in dollars could not be checked for payments whose currency is not recorded, at "
                 f"{count(self.currency, 'account')}: their amounts were taken at face value."
             )
-            spots.append(BlindSpot(kinds=["structuring", "pass_through", "dormant_reactivation"], text=text))
+            spots.append(
+                BlindSpot(kinds=["structuring", "pass_through", "dormant_reactivation", "large_cash"], text=text)
+            )
         if self.opening_date:
             text = (
                 f"Whether a pass-through account is new could not be checked for "

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from kyc.domain.detection.books import CASH, Books, Leg, transfers_of
 from kyc.domain.detection.findings import Draft, ScorePart, duration, flow, in_dollars, worth
 from kyc.domain.detection.habits import episodes
-from kyc.domain.detection.records import Records
 from kyc.domain.payments import DAY, Transfer
 from kyc.domain.thresholds import StructuringRule
 
@@ -17,26 +16,17 @@ def structuring(account: str, books: Books, rule: StructuringRule) -> Iterator[D
     for inward, own in ((True, books.received(account)), (False, books.sent(account))):
         if not any(transfer.cash and _is_just_under(transfer, rule) for transfer in own):
             continue
-        holdings = [books.records.accounts_of(owner.id) for owner in books.owners([account])]
-        for accounts in holdings or [[account]]:
-            cash = _cash(books.records, accounts, inward)
+        for accounts in books.holdings(account):
+            cash = [Leg(transfer, inward, CASH) for transfer in books.cash(accounts, inward)]
             if _is_takings(cash, rule):
                 continue
             under = [leg for leg in cash if _is_just_under(leg.transfer, rule)]
             for episode in episodes(under, rule.window_days * DAY, lambda tally: tally.items >= rule.min_items):
-                yield _draft(transfers_of(episode), inward, books.records, rule)
+                yield _draft(transfers_of(episode), inward, rule)
 
 
 def _is_just_under(transfer: Transfer, rule: StructuringRule) -> bool:
     return rule.min_usd <= worth(transfer) <= rule.max_usd
-
-
-def _cash(records: Records, accounts: list[str], inward: bool) -> list[Leg]:
-    by_account = records.received(accounts) if inward else records.sent(accounts)
-    legs = []
-    for transfers in by_account.values():
-        legs += [Leg(transfer, inward, CASH) for transfer in transfers if transfer.cash]
-    return sorted(legs)
 
 
 def _is_takings(cash: list[Leg], rule: StructuringRule) -> bool:
@@ -45,12 +35,12 @@ def _is_takings(cash: list[Leg], rule: StructuringRule) -> bool:
     return len(windows) >= TAKINGS_WINDOWS
 
 
-def _draft(transfers: list[Transfer], inward: bool, records: Records, rule: StructuringRule) -> Draft:
+def _draft(transfers: list[Transfer], inward: bool, rule: StructuringRule) -> Draft:
     accounts = dict.fromkeys(t.target if inward else t.source for t in transfers)
     signs = []
     if len(accounts) > 1:
         signs.append(ScorePart("several accounts", 20))
-    if records.count_branches([transfer.id for transfer in transfers]) > 1:
+    if len({transfer.branch for transfer in transfers} - {""}) > 1:
         signs.append(ScorePart("several branches", 15))
     if len(transfers) > rule.min_items:
         signs.append(ScorePart("more items than the threshold", 10))

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from kyc.domain.detection.books import CASH, Books, parties_of
+from kyc.domain.detection.books import CASH, Books, Leg
 from kyc.domain.detection.findings import Draft, ScorePart, flow, in_dollars, worth
 from kyc.domain.detection.habits import LIKE_SIZE
 from kyc.domain.detection.records import AccountFacts
@@ -35,7 +35,7 @@ class _Waking:
         return self.left < self.came / 2
 
 
-def dormancy(account: AccountFacts, books: Books, data_start: int, rule: DormantRule) -> Dormancy:
+def dormancy(account: AccountFacts, books: Books, rule: DormantRule) -> Dormancy:
     long_enough = rule.quiet_days * DAY
     window = rule.window_days * DAY
     transfers = sorted(books.received(account.id) + books.sent(account.id))
@@ -50,7 +50,7 @@ def dormancy(account: AccountFacts, books: Books, data_start: int, rule: Dormant
             quiet = 0
             may_have_slept = True
         else:
-            quiet = time - max(data_start, account.opened)
+            quiet = time - max(books.data_start, account.opened)
             may_have_slept = time - account.opened >= long_enough
         if not may_have_slept:
             continue
@@ -68,10 +68,20 @@ def _is_payers_business(credit: Transfer, books: Books, window: float) -> bool:
     """Whether the payer pays like sums to many people all year, as an escrow firm or an insurer does."""
     if not credit.source:
         return False
-    paid = books.legs(credit.source, inward=False)
-    like = [leg for leg in paid if leg.party != CASH and worth(leg.transfer) * LIKE_SIZE >= worth(credit)]
-    periods = {leg.time // (2 * window) for leg in like}
-    return len(parties_of(like)) >= BUSINESS_PAYEES and len(periods) >= BUSINESS_PERIODS
+    bar = books.once(credit.source, "business", lambda: _business_level(books.legs(credit.source, False), window))
+    return bar * LIKE_SIZE >= worth(credit)
+
+
+def _business_level(paid: list[Leg], window: float) -> float:
+    """The largest sum that it reaches with enough payees, and in enough periods."""
+    payees, periods = set(), set()
+    for leg in sorted(paid, key=lambda leg: -worth(leg.transfer)):
+        if leg.party != CASH:
+            payees.add(leg.party)
+            periods.add(leg.time // (2 * window))
+        if len(payees) >= BUSINESS_PAYEES and len(periods) >= BUSINESS_PERIODS:
+            return worth(leg.transfer)
+    return -1
 
 
 def _draft(waking: _Waking, quiet: int, is_first: bool) -> Draft:

@@ -1,8 +1,13 @@
 """Many to one and one to many: fan-in, fan-out, gather-scatter and scatter-gather."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+from operator import attrgetter
 from statistics import median
+from typing import NamedTuple
 
 from kyc.domain.detection.books import CASH, Books, Counterparty, Leg, parties_of, transfers_of
 from kyc.domain.detection.findings import Draft, ScorePart, comparable, duration, flow, worth
@@ -91,7 +96,7 @@ def scatter_gather(source: str, outs: list[Leg], books: Books, rule: FanRule) ->
         received: dict[str, list[Leg]] = defaultdict(list)
         for leg in burst:
             received[leg.transfer.target].append(leg._replace(inward=True))
-        for sink, forwarded in _forwarded(source, received, books, window).items():
+        for sink, forwarded in _forwarded(source, received, books, rule).items():
             if len(parties_of(forwarded)) < rule.min_parties:
                 continue
             legs = list(forwarded)
@@ -101,20 +106,43 @@ def scatter_gather(source: str, outs: list[Leg], books: Books, rule: FanRule) ->
                 yield _relay(source, sink, episode)
 
 
-def _forwarded(source: str, received: dict[str, list[Leg]], books: Books, window: float) -> dict[str, list[Leg]]:
-    """What the intermediaries paid to new parties at about that time, by the account paid."""
-    payees: set[str] = set()
-    for transfers in books.records.sent(received).values():
-        payees.update(transfer.target for transfer in transfers)
-    books.read_owners(payees)
+class _Onward(NamedTuple):
+    """An intermediary's payments to new parties, in time order."""
 
+    legs: list[Leg]
+    by_payee: dict[str, list[Leg]]
+
+
+def _onward(account: str, books: Books, window: float) -> _Onward:
+    legs = novel(books.legs(account, inward=False), window)
+    by_payee = defaultdict(list)
+    for leg in legs:
+        by_payee[leg.transfer.target].append(leg)
+    return _Onward(legs, dict(by_payee))
+
+
+def _forwarded(source: str, received: dict[str, list[Leg]], books: Books, rule: FanRule) -> dict[str, list[Leg]]:
+    """What the intermediaries paid to new parties at about that time, by the account paid."""
+    window = rule.window_days * DAY
+
+    def about_then(legs: list[Leg], intermediary: str) -> list[Leg]:
+        credits = received[intermediary]
+        first = bisect_left(legs, credits[0].time - window, key=attrgetter("time"))
+        return legs[first : bisect_right(legs, credits[-1].time + window, key=attrgetter("time"))]
+
+    books.read(received, sides=[False])
+    onward = {id: books.once(id, ("onward", window), partial(_onward, id, books, window)) for id in received}
+    # A sink is paid by several, so the busiest need only be asked about the payees of the others.
+    by_size = sorted(received, key=lambda id: -len(onward[id].legs))
+    busiest, others = by_size[: rule.min_parties - 1], by_size[rule.min_parties - 1 :]
     no_sinks = (CASH, books.party(source))
     by_sink: dict[str, list[Leg]] = defaultdict(list)
-    for intermediary, credits in received.items():
-        start, end = credits[0].time - window, credits[-1].time + window
-        for leg in novel(books.legs(intermediary, inward=False), window):
-            if start <= leg.time <= end and leg.party not in no_sinks:
-                by_sink[leg.transfer.target].append(leg._replace(party=credits[0].party))
+    for id in others:
+        for leg in about_then(onward[id].legs, id):
+            if leg.party not in no_sinks:
+                by_sink[leg.transfer.target].append(leg._replace(party=received[id][0].party))
+    for id, (sink, legs) in product(busiest, by_sink.items()):
+        legs += [leg._replace(party=received[id][0].party) for leg in about_then(onward[id].by_payee.get(sink, []), id)]
     return by_sink
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 from pydantic import BaseModel
@@ -11,10 +12,12 @@ from kyc.domain.payments import DAY, Transfer
 
 # In order of precedence: a shape that is mostly part of an earlier one is not reported again.
 Kind = Literal[
-    "ring", "scatter_gather", "gather_scatter", "structuring", "fan_in", "fan_out",
-    "dormant_reactivation", "pass_through", "shared_identity",
+    "ring", "stack", "bipartite", "scatter_gather", "gather_scatter", "structuring", "fan_in", "fan_out", "chain",
+    "dormant_reactivation", "pass_through", "shared_identity", "large_cash", "profile_deviation", "high_risk_country",
 ]  # fmt: skip
 PRECEDENCE: tuple[Kind, ...] = get_args(Kind)
+# These compare a total with a line, and are reported whatever shape their payments also have.
+RULES: tuple[Kind, ...] = ("large_cash", "profile_deviation", "high_risk_country")
 
 INNOCENT: dict[Kind, str] = {
     "ring": "A refund, or a loan that was repaid.",
@@ -26,6 +29,12 @@ INNOCENT: dict[Kind, str] = {
     "dormant_reactivation": "The sale of a house, or an inheritance.",
     "pass_through": "A salary followed by the rent, or a loan spent at once.",
     "shared_identity": "A household, or one person recorded twice.",
+    "stack": "Subcontractors who share their clients and their suppliers.",
+    "bipartite": "Guests who give to the same few people, or customers of the same few traders.",
+    "chain": "A chain of house sales, or like sums that meet by chance.",
+    "large_cash": "A shop's takings, or a car bought or sold for cash. It may need a cash report all the same.",
+    "profile_deviation": "The sale of a house, an inheritance, or a profile that is out of date.",
+    "high_risk_country": "Money for a family, or ordinary trade.",
 }
 INNOCENT_WITHDRAWALS = "Wages or suppliers that are paid in cash, or a purchase paid in instalments."
 BASE_STRENGTH = 40  # for having the shape at all
@@ -51,21 +60,45 @@ class Finding(BaseModel):
     identifier_ids: list[str] = []
     amounts_compared: bool = True
     also_fits: list[Kind] = []
+    occurrence: str | None = None  # of a total over a day or a month: what it stays, however many payments join it
+    value: float = 0  # in dollars where there is a rate; money passed along is counted once
+    value_currency: str | None = None  # none if some have a rate and others not
+    first_time: int | None = None
+    last_time: int | None = None
+
+    @property
+    def is_of_a_rule(self) -> bool:
+        return self.kind in RULES
+
+    @property
+    def marks(self) -> list[str]:
+        """What a decision on it covers. If all of them were decided on, it is nothing new."""
+        if self.occurrence:
+            return [self.occurrence]
+        if self.is_of_a_rule:
+            return [f"{self.kind} {id}" for id in self.transaction_ids]
+        return [f"payment {id}" for id in self.transaction_ids] or [self.id]
 
 
+@dataclass
 class Draft:
     """A finding with the transfers behind it, until the sweep has weighed it against the others."""
 
-    def __init__(self, finding: Finding, transfers: Sequence[Transfer] = (), signs: Iterable[ScorePart] = ()) -> None:
-        self.finding = finding
-        self.transfers = transfers
-        self.value = _value(transfers)
-        for sign in signs:
-            self.strengthen(sign)
+    finding: Finding
+    transfers: list[Transfer] = field(default_factory=list)
 
-    def strengthen(self, sign: ScorePart) -> None:
-        self.finding.strength = min(MAX_STRENGTH, self.finding.strength + sign.points)
-        self.finding.reasons.append(f"{sign.reason} (+{sign.points})")
+    @property
+    def value(self) -> float:
+        return self.finding.value
+
+    def copy(self) -> "Draft":
+        return Draft(self.finding.model_copy(update={"reasons": list(self.finding.reasons)}), self.transfers)
+
+    def strengthen(self, *signs: ScorePart) -> "Draft":
+        for sign in signs:
+            self.finding.strength = min(MAX_STRENGTH, self.finding.strength + sign.points)
+            self.finding.reasons.append(f"{sign.reason} (+{sign.points})")
+        return self
 
 
 def flow(
@@ -89,8 +122,12 @@ def flow(
         account_ids=[account for account in dict.fromkeys(ends) if account],
         transaction_ids=ids,
         amounts_compared=compared,
+        value=round(_value(transfers), 2),
+        value_currency=_currency_of_worth(transfers),
+        first_time=transfers[0].time,
+        last_time=transfers[-1].time,
     )
-    return Draft(finding, transfers, signs)
+    return Draft(finding, list(transfers)).strengthen(*signs)
 
 
 def _value(transfers: Sequence[Transfer]) -> float:
@@ -101,6 +138,11 @@ def _value(transfers: Sequence[Transfer]) -> float:
         sent[transfer.source] += worth(transfer)
         received[transfer.target] += worth(transfer)
     return max([*sent.values(), *received.values()], default=0)
+
+
+def _currency_of_worth(transfers: Sequence[Transfer]) -> str | None:
+    currencies = {transfer.currency if transfer.usd is None else "USD" for transfer in transfers}
+    return currencies.pop() if len(currencies) == 1 else None
 
 
 def worth(transfer: Transfer) -> float:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from pydantic import BaseModel
+
 from kyc.domain.detection.findings import Draft, Finding, ScorePart, stable_id
 from kyc.domain.detection.records import Sharing
 from kyc.domain.parties import Party
@@ -10,6 +12,18 @@ from kyc.domain.thresholds import IdentityRule
 from kyc.text import fold, listing
 
 NOUNS = {"ip": "IP address"}
+
+
+class Hub(BaseModel):
+    """An identifier that is too widely shared to link anyone."""
+
+    id: str
+    kind: str
+    customers: int
+
+
+def hubs_among(shared: list[Sharing]) -> list[Hub]:
+    return [Hub(id=sharing.id, kind=sharing.kind, customers=sharing.size) for sharing in shared if not sharing.users]
 
 
 def shared_identity(shared: list[Sharing], rule: IdentityRule) -> Iterator[Draft]:
@@ -87,4 +101,4 @@ def _draft(customer_ids: list[str], common: list[Sharing]) -> Draft:
         transaction_ids=[],
         identifier_ids=identifier_ids,
     )
-    return Draft(finding, signs=signs)
+    return Draft(finding).strengthen(*signs)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from kyc.domain.detection.findings import Finding, stable_id
 from kyc.domain.detection.records import Sharing
-from kyc.domain.detection.sweep import Findings
+from kyc.domain.detection.weighing import Findings
 from kyc.domain.parties import Party
 from kyc.text import count, listing
 
@@ -39,13 +39,14 @@ def communities(found: Findings, shared: list[Sharing], crowd: int) -> Communiti
     customers = dict(found.customers)
     for sharing in shared:
         customers.update((user.id, user) for user in sharing.users)
-    groups, hubs = _split(_ties(found.findings, shared, crowd), crowd)
+    patterns = [finding for finding in found.findings if not finding.is_of_a_rule]
+    groups, hubs = _split(_ties(patterns, shared, crowd), crowd)
 
     group_of: dict[str, int] = {}
     for number, group in enumerate(groups):
         group_of.update(dict.fromkeys(group, number))
     findings: dict[int, list[Finding]] = defaultdict(list)
-    for finding in found.findings:
+    for finding in patterns:
         for number in _groups_with_several(finding.customer_ids, group_of):
             findings[number].append(finding)
     identifiers: dict[int, list[Sharing]] = defaultdict(list)

@@ -1,6 +1,6 @@
-"""What detection reads of a bank. `kyc.graph.records` supplies it from Neo4j, and tests from lists."""
+"""What detection reads of a bank. `kyc.graph.records` supplies it from Neo4j, and a `Snapshot` from arrays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from kyc.domain.parties import Party
@@ -11,6 +11,14 @@ class AccountFacts(NamedTuple):
     id: str
     opened: int | None  # none if no opening date is recorded
     payments: int
+
+
+class Declared(NamedTuple):
+    """What a customer's file says of them."""
+
+    kind: str | None = None
+    country: str | None = None
+    monthly: float | None = None  # expected turnover
 
 
 class Sharing(NamedTuple):
@@ -34,9 +42,6 @@ class Records(Protocol):
     def data_start(self) -> int:
         """The time of the first payment."""
 
-    def pages(self) -> Iterator[list[Transfer]]:
-        """Every transfer between two accounts, in time order."""
-
     def sent(self, accounts: Iterable[str]) -> dict[str, list[Transfer]]:
         """Each account's payments out, in time order, without those to itself."""
 
@@ -44,14 +49,14 @@ class Records(Protocol):
 
     def account_facts(self, accounts: list[str]) -> list[AccountFacts]: ...
 
-    def owners_of(self, accounts: Iterable[str]) -> dict[str, list[Party]]:
-        """In order of id. Outside accounts are absent."""
+    def holders_of(self, accounts: Iterable[str]) -> dict[str, list[str]]:
+        """The customers' ids, in order. Outside accounts are absent."""
 
     def accounts_of(self, customer: str) -> list[str]: ...
 
     def customers(self, ids: Iterable[str]) -> dict[str, Party]: ...
 
-    def count_branches(self, payments: list[str]) -> int: ...
+    def declared(self, customers: Iterable[str]) -> dict[str, Declared]: ...
 
-    def sharings(self, crowd: int, customers: list[str] | None = None) -> list[Sharing]:
-        """What these customers, or else all, share with others. With more than `crowd` users, it is a hub."""
+    def country_levels(self) -> dict[str, str]:
+        """The highest level of risk that any source gives, by country code."""

@@ -26,7 +26,7 @@ class _OutOfSteps(Exception):
 
 
 class RingSearch:
-    """Finds each cycle that obeys the rule and is `wanted`. Run `everywhere` or `around`, then read `rings`."""
+    """Finds each cycle that obeys the rule and is `wanted`. Run `among` or `around`, then read `rings`."""
 
     def __init__(self, rule: RingRule, wanted: Callable[[Cycle], bool] = lambda cycle: True) -> None:
         self._rule = rule
@@ -44,24 +44,13 @@ class RingSearch:
     def rings(self) -> list[Cycle]:
         return list(self._found.values())
 
-    def everywhere(self, pages: Iterable[list[Transfer]]) -> None:
-        """Search transfers that arrive in time order, holding only a page and three windows of them."""
-        held: list[Transfer] = []
-        for page in pages:
-            held += page
-            ripe = bisect_left(held, held[-1].time - self._window, key=_time) if held else 0
-            if ripe > 2 * (len(held) - ripe):  # the window is indexed again next time, so wait until that is cheap
-                self._search(held, ripe)
-                del held[:ripe]
-        self._search(held, len(held))
-
     def around(self, records: Records, accounts: Iterable[str]) -> None:
         """Search only what can share a ring with these accounts. Others may turn up too; `wanted` drops them."""
         accounts = list(accounts)
         onward = self._spread(records.sent, accounts, forward=True)
         backward = self._spread(records.received, accounts, forward=False)
         reached = sorted(onward | backward)
-        self._search(reached, len(reached))
+        self.among(reached, reached)
 
     def _spread(
         self, read: Callable[[Iterable[str]], dict[str, list[Transfer]]], accounts: list[str], forward: bool
@@ -94,13 +83,14 @@ class RingSearch:
         share = ratio(later, earlier)
         return share is None or self._low <= share <= self._high
 
-    def _search(self, transfers: list[Transfer], starts: int) -> None:
+    def among(self, transfers: list[Transfer], firsts: list[Transfer]) -> None:
+        """Search these transfers for the rings that begin with one of `firsts`. Both are in time order."""
         self._sent = defaultdict(list)
         arrivals: dict[str, list[int]] = defaultdict(list)
         for transfer in transfers:
             self._sent[transfer.source].append(transfer)
             arrivals[transfer.target].append(transfer.time)
-        for first in transfers[:starts]:
+        for first in firsts:
             # A ring ends with money back in the first account, so the last such arrival bounds it.
             times = arrivals.get(first.source, ())
             last = bisect_right(times, first.time + self._window)

@@ -1,35 +1,19 @@
 """Weighing a ring: whether it is innocent on its face, and how it ranks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
+from kyc.domain.detection.books import Books
 from kyc.domain.detection.findings import Draft, ScorePart, duration, flow
-from kyc.domain.detection.records import Records
-from kyc.domain.detection.ring_search import Cycle, RingSearch
+from kyc.domain.detection.ring_search import Cycle
 from kyc.domain.parties import Party
 from kyc.domain.payments import DAY, ratio
-from kyc.domain.thresholds import RingRule
 
 Owners = Mapping[str, list[Party]]  # by account
 
 FAST = 3 * DAY
-MAX_SEEDS = 5000  # with more accounts to start from, reading every transfer once is quicker
+MAX_RINGS = 20_000  # as findings
 INCOMPLETE = "Some accounts pay each other so often that not every ring was listed."
-
-
-def search_through(records: Records, rule: RingRule, filters: list[set[str]]) -> RingSearch:
-    """Search for the rings that pass through an account of each filter."""
-
-    def passes_filters(cycle: Cycle) -> bool:
-        return all(passes_through(cycle, accounts) for accounts in filters)
-
-    search = RingSearch(rule, passes_filters)
-    seeds = min(filters, key=len, default=None)
-    if seeds is not None and len(seeds) <= MAX_SEEDS:
-        search.around(records, seeds)
-    else:
-        search.everywhere(records.pages())
-    return search
 
 
 def passes_through(cycle: Cycle, accounts: set[str]) -> bool:
@@ -82,7 +66,19 @@ def rank(cycle: Cycle, owners: Owners) -> tuple[bool, bool, float, float, list[s
     return is_refund(cycle), has_single_owner(cycle, owners), -strength, -size, [t.id for t in cycle]
 
 
-def ring_draft(cycle: Cycle) -> Draft:
+def ring_drafts(cycles: list[Cycle], are_all: bool, books: Books, gaps: list[str]) -> Iterator[Draft]:
+    """Refunds and rings within one holder's accounts are no findings."""
+    cycles = [cycle for cycle in cycles if not is_refund(cycle)]
+    if not are_all or len(cycles) > MAX_RINGS:
+        gaps.append(INCOMPLETE)
+    longest = sorted(cycles, key=len, reverse=True)[:MAX_RINGS]
+    books.read_holders(accounts_in(longest))
+    for cycle in longest:
+        if not set.intersection(*(set(books.holders([transfer.source])) for transfer in cycle)):
+            yield _draft(cycle)
+
+
+def _draft(cycle: Cycle) -> Draft:
     members = [transfer.source for transfer in cycle]
     signs = []
     if len(cycle) > 2:

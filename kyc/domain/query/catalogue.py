@@ -1,8 +1,10 @@
 """Each subject's fields and relations, once: their type, the words for them, and their Cypher."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from kyc.domain.query.derived import derived_fields
+from kyc.domain.query.alerts import ALERTS
+from kyc.domain.query.derived import ASSESSED, derived_fields
 from kyc.domain.query.fields import IS_RECEIVED, IS_SENT, OTHER, SOURCE, TARGET, Field, Relation, Table, stored
 from kyc.domain.query.profile import Profile
 from kyc.errors import Refused
@@ -215,7 +217,9 @@ CASES = Table(
     ("subject", "status", "outcome", "opened_on"),
 )
 
-TABLES = {table.plural: table for table in (TRANSACTIONS, CUSTOMERS, PARTIES, ACCOUNTS, IDENTIFIERS, STAKES, CASES)}
+TABLES = {
+    table.plural: table for table in (TRANSACTIONS, CUSTOMERS, PARTIES, ACCOUNTS, IDENTIFIERS, STAKES, CASES, ALERTS)
+}
 _COVERED = {
     "timestamp",
     "amount_exact",
@@ -231,6 +235,7 @@ class Catalogue:
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
+        self.ratings: Mapping[str, tuple[str, int]] = {}  # and scores, by customer; filled if a query names them
         self.tables = {name: self._with_further_fields(table) for name, table in TABLES.items()}
 
     def _with_further_fields(self, table: Table) -> Table:
@@ -264,5 +269,8 @@ class Catalogue:
 
     def values(self, subject: str, name: str) -> list[str]:
         """All the values of a field that has few."""
-        needs = self.tables[subject].fields[name].needs
+        field = self.tables[subject].fields[name]
+        if field == ASSESSED["assessed_risk"]:
+            return ["high", "medium", "low", "unknown"]
+        needs = field.needs
         return self.profile.values(*needs) if needs and needs[1] == name else []

@@ -8,6 +8,11 @@ from kyc.domain.query.profile import Profile
 
 _DUE = re.compile(r"(?=.*(?:review|refresh))(?!.*(?:last|previous|reviewed))")
 _LAST = re.compile(r"(?=.*(?:review|refresh))(?=.*(?:last|previous|reviewed))")
+_RATED = "CASE WHEN {n}:Customer THEN $ratings[{n}.id]"
+ASSESSED = {
+    "assessed_risk": Field("text", f"{_RATED}[0] END", "assessed risk"),
+    "assessed_score": Field("number", f"{_RATED}[1] END", "assessed risk score"),
+}
 _ENDS = {"payer": ("from", SOURCE), "payee": ("to", TARGET)}
 
 
@@ -17,7 +22,7 @@ def derived_fields(label: str, fields: dict[str, Field], profile: Profile) -> di
         found = _parties_as_named(fields, profile)
         countries = {f"{role}_country_risk": (fields | found)[f"{role}_country"] for role in (*_ENDS, "counterparty")}
     elif label == "Customer":
-        found = _of_customers(profile)
+        found = _of_customers(profile) | {name: field for name, field in ASSESSED.items() if name not in fields}
         countries = {"country_risk": fields["country"]}
     else:
         return {}

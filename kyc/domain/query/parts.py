@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-SubjectName = Literal["transactions", "customers", "parties", "accounts", "identifiers", "stakes", "cases"]
+SubjectName = Literal["transactions", "customers", "parties", "accounts", "identifiers", "stakes", "cases", "alerts"]
 Op = Literal["=", ">", ">=", "<", "<=", "between", "in", "contains", "mentions", "ends_with_digits", "recorded"]
 Function = Literal["count", "distinct", "sum", "average", "median", "smallest", "largest", "net"]
 Value = bool | int | float | Annotated[str, Field(max_length=500)]

@@ -77,6 +77,8 @@ class Predicates:
             raise Refused("A direction, a counterparty or an own account needs `of`: whose transactions are meant.")
         if "$country_risk" in cypher:
             self.parameters["country_risk"] = self.catalogue.profile.country_risk
+        if "$ratings" in cypher:
+            self.parameters["ratings"] = self.catalogue.ratings
         usd = self.usd(scope) if "{usd}" in cypher else ""
         return cypher.format(n=scope.variable, m=related, own=scope.own, time=self.time(scope), usd=usd)
 

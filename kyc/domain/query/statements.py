@@ -163,7 +163,7 @@ class Compiler:
                 key = predicates.usd(scope)
             order = [f"({key}) IS NULL", f"{key} {'DESC' if query.descending else 'ASC'}", *order]
         values = [self._shown(scope, name) for name in fields]
-        label = "'Stake'" if query.subject == "stakes" else _LABEL.format(n=scope.variable)
+        label = {"stakes": "'Stake'", "alerts": "'Alert'"}.get(query.subject) or _LABEL.format(n=scope.variable)
         return self._statement(
             matches,
             "WHERE standing IN ['fits', 'own move']",

@@ -4,18 +4,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from kyc.domain.cases import SUBJECTS, Case, Outcome, Status, new_step, sanctions_on
+from kyc.domain.cases import SUBJECTS, Case, Outcome, Status, has_second_opinion, new_step, sanctions_on
+from kyc.errors import KycError
 from kyc.graph import cases
 from kyc.graph.entities import find_entity, parties
 from kyc.graph.lists import loaded_lists
 from kyc.graph.partial import watching_loads
+from kyc.graph.state import read_state
 from kyc.schemas import Block, Table
 from kyc.text import count
 from kyc.tools.case_map import CaseArguments, get_case
+from kyc.tools.queue.gathering import gather
 from kyc.tools.screening.hits import Screener
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
 from kyc.workspace.actor import Actor, Right
+from kyc.workspace.kept import Kept
 
 
 @dataclass
@@ -78,11 +82,15 @@ class Casework:
     def close(self, named: str | None, outcome: Outcome, reason: str) -> Reply:
         named = named or self._workspace.active_case.id()
         with self._action(Right.DECIDE, "close", named, outcome, reason) as reply:
-            case = self._add_step(cases.find_case(self._graph, named), "closed", reason, outcome)
-            if self._workspace.active_case.id() == case.id:
-                self._workspace.active_case.leave()
+            case = cases.find_case(self._graph, named)
+            if read_state(self._graph).four_eyes and not has_second_opinion(case, self._actor.user, outcome):
+                case = self._add_step(case, "pending review", reason, outcome)
+                reply.answer = f"{case.sentence()} Four eyes is on, so someone else must close it as {outcome}."
+            else:
+                case = self._add_step(case, "closed", reason, outcome)
+                self._after_closing(case)
+                reply.answer = case.sentence()
             reply.cases = [case]
-            reply.answer = case.sentence()
         return reply
 
     def leave(self) -> Reply:
@@ -103,6 +111,16 @@ class Casework:
                 yield reply
             reply.warnings = watch.gaps
             record.update(answer=reply.answer, warnings=reply.warnings)
+
+    def _after_closing(self, case: Case) -> None:
+        """The alert is closed now, since only now is it known what the decision covers."""
+        workspace = self._workspace
+        if workspace.active_case.id() == case.id:
+            workspace.active_case.leave()
+        try:
+            gather(self._graph, workspace.thresholds, Kept(self._graph, workspace.folder), workspace.progress)
+        except KycError as error:
+            workspace.progress.say(f"The case's alert will be closed when the queue is next listed. {error}")
 
     def _join_or_create(self, named: str, reason: str) -> Case:
         subject = find_entity(self._graph, named, SUBJECTS).key

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kyc.domain.risk.policy import RiskPolicy
 from kyc.domain.thresholds import Thresholds
 from kyc.graph.connection import Graph
 from kyc.graph.free_cypher import FreeCypher
@@ -16,6 +17,7 @@ from kyc.workspace import Workspace
 from kyc.workspace.actor import Actor, Tally
 from kyc.workspace.folder import ActiveCase
 from kyc.workspace.kept import Kept
+from kyc.workspace.thresholds import load_risk_policy
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ def _cypher_writers(workspace: Workspace, caller: Caller) -> CypherWriters:
 SUPPLIES: dict[type, Callable[[Workspace, Caller], Any]] = {
     Graph: lambda workspace, caller: workspace.graph,
     Thresholds: lambda workspace, caller: workspace.thresholds,
+    RiskPolicy: lambda workspace, caller: load_risk_policy(workspace.settings.home),
     Progress: lambda workspace, caller: workspace.progress,
     Kept: lambda workspace, caller: Kept(workspace.graph, workspace.folder),
     FreeCypher: lambda workspace, caller: workspace.cypher,

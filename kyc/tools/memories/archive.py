@@ -106,6 +106,7 @@ def export_lines(graph: Graph) -> Iterator[str]:
 def _line(label: str, row: Row) -> str:
     properties = {name: value for name, value in sorted(row["properties"].items()) if value is not None}
     properties.pop("kyc_unembedded", None)
+    properties.pop("steps_in_queue", None)  # another graph's alerts have yet to hear of it
     links = [[type, main_label(labels), id, mark] for type, labels, id, mark in row["links"]]
     return json.dumps({"format": FORMAT, "label": label, "properties": properties, "links": links}) + "\n"
 

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel
 
-from kyc.domain.screening.counterparties import CounterpartyHit, Wording, counterparty_hits
+from kyc.domain.screening.counterparties import CounterpartyHit, NamingPayment, Wording, counterparty_hits
 from kyc.domain.screening.entries import DEMO_LIST, SanctionsList
 from kyc.domain.screening.hits import CustomerHit, Hit, Verdict, hit_of, hits_of_name, hits_of_party
 from kyc.domain.screening.records import Facts, PartyRecord, is_name
 from kyc.domain.screening.verdicts import apply_reviews
 from kyc.errors import DatabaseError, NotFound, Refused
 from kyc.graph.connection import Graph
-from kyc.graph.counterparties import payments_with, wordings_of
+from kyc.graph.counterparties import outside_names, payments_again, payments_with, wordings_of, wordings_on
 from kyc.graph.entities import accounts_of
+from kyc.graph.journal import Touched
 from kyc.graph.lists import entries_of, loaded_lists
 from kyc.graph.screening import add_review, all_records, records_of, reviews_of
 from kyc.progress import Progress
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from kyc.domain.screening.index import Index
 
 H = TypeVar("H", bound=CustomerHit)
-KEPT_FORM = 3  # raise it when `_Everyone`, or who is screened, changes
+KEPT_FORM = 4  # raise it when `_Everyone`, or who is screened, changes
 
 ONLY_THE_DEMO = "The only list loaded is the invented one of the demo, so this is no real screening."
 
@@ -36,6 +37,14 @@ class _Everyone(BaseModel):
     hits: list[CustomerHit]
     screened: int
     nameless: int
+
+
+class _Named(BaseModel):
+    """The wordings that hit, and the payments that carry them."""
+
+    hits: list[tuple[Wording, list[Hit]]]
+    payments: list[NamingPayment]
+    account_names: set[str]  # all that were screened
 
 
 class Counterparties(BaseModel):
@@ -89,7 +98,11 @@ class Screener:
 
     def everyone(self, kept: Kept, progress: Progress) -> tuple[list[CustomerHit], int]:
         """The hits of every named customer, company and owner, and how many were screened."""
-        found = kept.get("screening", _Everyone, lambda: self._screen_everyone(progress), also=(KEPT_FORM, self.lists))
+
+        def revise(stale: _Everyone | None, touched: Touched | None) -> _Everyone:
+            return stale if stale and touched and not touched.parties else self._screen_everyone(progress)
+
+        found = kept.revised("screening", _Everyone, revise, also=(KEPT_FORM, self.lists))
         if found.nameless:
             self.warnings.append(f"Not screened, for want of a name: {count(found.nameless, 'party', 'parties')}.")
         return self._reviewed(found.hits), found.screened
@@ -105,7 +118,12 @@ class Screener:
         return _Everyone(hits=hits, screened=len(named), nameless=len(records) - len(named))
 
     def counterparties_of(self, subject: Subject) -> Counterparties:
-        found = self._screen_counterparties(accounts_of(self._graph, subject), Progress())
+        accounts = accounts_of(self._graph, subject)
+        wordings, nameless = wordings_of(self._graph, accounts)
+        hits = self._hits_among(wordings, Progress())
+        own = counterparty_hits(payments_with(self._graph, hits, accounts), hits)
+        others = [hit for hit in own if hit.counterparty_account not in accounts]
+        found = Counterparties(hits=others, names=sum(one.where == "name" for one in wordings), nameless=nameless)
         if subject.label == "Customer":  # and not those of whoever shares an account with them
             found.hits = [hit for hit in found.hits if hit.key == subject.key]
         else:
@@ -114,25 +132,41 @@ class Screener:
         return found
 
     def every_counterparty(self, kept: Kept, progress: Progress) -> Counterparties:
-        screen = partial(self._screen_counterparties, None, progress)
-        found = kept.get("counterparties", Counterparties, screen, also=(KEPT_FORM, self.lists))
-        self._reviewed(found.hits)
+        def count_names() -> Counterparties:
+            names = sum(wording.where == "name" for wording in wordings_of(self._graph, None).found)
+            return Counterparties(hits=[], names=names, nameless=0)
+
+        found = kept.get("counterparty_names", Counterparties, count_names)
+        found.hits = self.every_counterparty_hit(kept, progress)
         return found
 
-    def _screen_counterparties(self, accounts: list[str] | None, progress: Progress) -> Counterparties:
+    def every_counterparty_hit(self, kept: Kept, progress: Progress) -> list[CounterpartyHit]:
+        revise = partial(self._screen_payments, progress)
+        named = kept.revised("counterparties", _Named, revise, also=(KEPT_FORM, self.lists))
+        return self._reviewed(counterparty_hits(named.payments, dict(named.hits)))
+
+    def _screen_payments(self, progress: Progress, stale: _Named | None, touched: Touched | None) -> _Named:
+        """After a load of payments, only its days and the new names of accounts are screened."""
+        graph = self._graph
+        accounts = outside_names(graph)
+        if stale is None or touched is None or touched.parties:
+            hits = self._hits_among(wordings_of(graph, None).found, progress)
+            payments = payments_with(graph, hits, None)
+        else:
+            renamed = [Wording("name", name) for name in accounts - stale.account_names]
+            hits = dict(stale.hits) | self._hits_among([*wordings_on(graph, touched.days), *renamed], progress)
+            payments = payments_again(graph, hits, touched.days, [payment.id for payment in stale.payments])
+        return _Named(hits=list(hits.items()), payments=payments, account_names=accounts)
+
+    def _hits_among(self, wordings: list[Wording], progress: Progress) -> dict[Wording, list[Hit]]:
         """Each distinct name is screened once, however many payments carry it."""
-        wordings, nameless = wordings_of(self._graph, accounts)
         hits = {}
         with progress.task("Screening counterparties", len(wordings)) as advance:
             for wording in wordings:
                 if found := self._hits_of(wording):
                     hits[wording] = found
                 advance(1)
-        found_hits = counterparty_hits(payments_with(self._graph, hits, accounts), hits)
-        if accounts is not None:
-            found_hits = [hit for hit in found_hits if hit.counterparty_account not in accounts]
-        names = sum(wording.where == "name" for wording in wordings)
-        return Counterparties(hits=found_hits, names=names, nameless=nameless)
+        return hits
 
     def _hits_of(self, wording: Wording) -> list[Hit]:
         if wording.where == "name":

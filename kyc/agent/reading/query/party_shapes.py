@@ -1,10 +1,11 @@
 """The shape of an answer about parties or accounts: a list, a count, a field, groups, or a ranking."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from kyc.agent.reading.query.about_payments import COUNT, USUAL_LIMIT, Shape, by_measure, page, ranking_measures
 from kyc.agent.reading.query.thresholds import DESCRIBING
 from kyc.agent.reading.words.tokens import Line, Token
+from kyc.domain.query.fields import Field
 from kyc.domain.query.parts import Measure
 
 
@@ -39,7 +40,7 @@ def _is_by_one_payment(line: Line) -> bool:
     return is_a_channel and not noun.is_a("payment", "phrase", "sum", "money", "verb")
 
 
-def plain_shape(line: Line, target: Token, fields: Collection[str]) -> Shape:
+def plain_shape(line: Line, target: Token, fields: Mapping[str, Field]) -> Shape:
     if target.value.kind == "account" and (opened := line.first("field:opened_on")):
         for unit in line.all("dimension:year", "dimension:month"):
             unit.value = f"opened_{unit.value}"
@@ -52,6 +53,9 @@ def plain_shape(line: Line, target: Token, fields: Collection[str]) -> Shape:
         return _by_age(line, target, extreme)
     if named and (average := line.take("average", "median")):
         return {"measures": [Measure(function=average[0].kind, field=named[0].value)]}
+    if named and fields[named[0].value].type == "number" and _ranks_the_records(line, target):
+        order = by_measure(line, wants_several(line, target))
+        return order | {"order_by": named[0].value, "show": [named[0].value]}
     if named and not target.value.is_named:
         return _by_field(line, named[0])
     if named:
@@ -62,6 +66,13 @@ def plain_shape(line: Line, target: Token, fields: Collection[str]) -> Shape:
     if target.value.holder:
         line.take("own")
     return {"measures": [COUNT]} if _is_counted(line, target) else page(line)
+
+
+def _ranks_the_records(line: Line, target: Token) -> bool:
+    """ "The top 3 customers by turnover", but not "the most common age" or "the age with the largest number"."""
+    if target.value.is_named or line.first("count", "basis:count", "each", "breakdown", "extreme:most"):
+        return False
+    return bool(line.first("limit", "extreme:largest", "extreme:smallest"))
 
 
 def _is_counted(line: Line, target: Token) -> bool:

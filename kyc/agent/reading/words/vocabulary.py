@@ -13,6 +13,7 @@ from kyc.agent.lexicon import is_ordinary
 from kyc.domain.currencies import CODE_OF_NAME, CODES, WORDLIKE_CODES
 from kyc.domain.parties import LEGAL_FORMS
 from kyc.domain.query.catalogue import TABLES, Catalogue
+from kyc.domain.query.derived import ASSESSED
 from kyc.domain.query.parts import Condition, among, equals
 from kyc.domain.screening.countries import RISK_LEVELS, country_code
 from kyc.text import fold
@@ -98,6 +99,8 @@ class Vocabulary:
         for subject, kind in _TRAITS.items():
             for name, field in self.catalogue.tables[subject].fields.items():
                 words = tuple(fold(name).split())
+                if field in ASSESSED.values():  # "high risk" alone is the bank's own rating
+                    continue
                 if name not in TABLES[subject].fields and field.type == "flag":
                     self._phrases.setdefault(words[words[0] in ("is", "has") :], [(kind, equals(name, True))])
                 elif name not in TABLES[subject].fields:
@@ -122,6 +125,11 @@ class Vocabulary:
             meanings["declared|stated|expected monthly? turnover"] = [("field", "expected_monthly_turnover")]
         if "occupation" in fields:
             meanings["for a living, job, profession"] = [("field", "occupation")]
+        meanings["assessed risk rating|level?"] = [("field", "assessed_risk")]
+        meanings["assessed risk? score"] = [("field", "assessed_score")]
+        for rating in ("high", "medium", "low", "unknown"):
+            said = f"assessed as|at? {rating} risk?, {rating} assessed risk, assessed risk is|of? {rating}"
+            meanings[said] = [("trait", equals("assessed_risk", rating))]
         for level in RISK_LEVELS if self._profile.country_risk else ():
             meanings[f"{level} risk? country|jurisdiction"] = [("country", level)]
         for listed, meaning in meanings.items():

@@ -1,0 +1,1 @@
+"""Customer risk: a sum of factors that a person can add up."""

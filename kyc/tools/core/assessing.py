@@ -1,0 +1,79 @@
+"""Gathering what the rating rests on, for one customer or for all."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from kyc.domain.detection.findings import PRECEDENCE, Finding, Kind
+from kyc.domain.detection.weighing import Findings
+from kyc.domain.risk.factors import Assessor, Conduct, Factor, Particulars
+from kyc.domain.risk.policy import RiskPolicy
+from kyc.domain.risk.rating import Rated, rate
+from kyc.domain.screening.hits import CustomerHit
+from kyc.domain.thresholds import Thresholds
+from kyc.domain.triage.grounds import LiveHit
+from kyc.domain.triage.order import latest_outcomes
+from kyc.graph.connection import Graph
+from kyc.graph.decisions import decisions
+from kyc.graph.lists import loaded_lists
+from kyc.graph.particulars import customer_pages, particulars_of
+from kyc.graph.records import country_levels
+from kyc.progress import Progress
+from kyc.tools.core.whole_sweep import sweep_graph
+from kyc.tools.queue.gathering import live_hits
+from kyc.tools.screening.hits import Screener
+from kyc.workspace.kept import Kept
+
+
+class _Everyone(BaseModel):
+    customers: list[Particulars]
+
+
+def factors_of(
+    graph: Graph, policy: RiskPolicy, customers: list[Particulars], found: Findings, hits: list[CustomerHit] | None
+) -> Iterable[list[Factor]]:
+    """For each customer in turn. `hits` is None if nobody was screened."""
+    assessor = Assessor(policy, country_levels(graph))
+    outcomes = latest_outcomes(decisions(graph, [customers[0].party.id] if len(customers) == 1 else None))
+    kinds: dict[str, set[Kind]] = defaultdict(set)
+    for finding in found.findings:
+        for id in finding.principal_customers if not _may_be_a_refund(finding) else ():
+            kinds[id].add(finding.kind)
+    live: dict[str, list[LiveHit]] = defaultdict(list)
+    for hit in live_hits(hits or []):
+        live[str(hit.subject)].append(hit)
+    unchecked = set(PRECEDENCE) if found.gaps else set()
+    for known in customers:
+        id = known.party.id
+        key = f"Customer:{id}"
+        yield assessor.factors(
+            known, Conduct(None if hits is None else live[key], kinds[id], unchecked, outcomes.get(key))
+        )
+
+
+def _may_be_a_refund(finding: Finding) -> bool:
+    return finding.kind == "ring" and len(finding.transaction_ids) == 2
+
+
+def rate_everyone(
+    graph: Graph, policy: RiskPolicy, thresholds: Thresholds, kept: Kept, progress: Progress
+) -> dict[str, Rated]:
+    def read() -> _Everyone:
+        everyone = _Everyone(customers=[])
+        pages = customer_pages(graph)
+        with progress.task("Reading the customers' files", len(pages)) as advance:
+            for ids in pages:
+                everyone.customers += particulars_of(graph, ids)
+                advance(1)
+        return everyone
+
+    with graph.recording():  # it is no part of a query's evidence
+        customers = kept.get("particulars", _Everyone, read).customers
+        hits = None
+        if loaded_lists(graph):
+            screener = Screener(graph)
+            hits = [*screener.everyone(kept, progress)[0], *screener.every_counterparty_hit(kept, progress)]
+        found = sweep_graph(graph, thresholds, kept, progress)
+        factors = factors_of(graph, policy, customers, found, hits)
+        return {known.party.id: rate(own, policy) for known, own in zip(customers, factors, strict=True)}
