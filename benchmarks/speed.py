@@ -39,7 +39,7 @@ def load(workspace: Workspace, customers: int) -> float:
 def sweeps(workspace: Workspace) -> Times:
     return {
         "All rings": seconds(lambda: call(workspace, "find_customer_rings", max_number_rings=10_000), 3, 0),
-        "All nine patterns": seconds(lambda: call(workspace, "detect_patterns", refresh=True), 1, 0),
+        "Every pattern": seconds(lambda: call(workspace, "detect_patterns", refresh=True), 1, 0),
         "The alert queue, once swept": seconds(lambda: call(workspace, "list_alerts")),
     }
 

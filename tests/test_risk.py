@@ -80,5 +80,5 @@ def test_the_banks_own_rating_and_the_assessed_one_are_told_apart(filed, convers
         "How risky is Bo Ray?",
     )
     assert "assessed" not in str(own["tool_calls"]) and assessed["answer"].startswith("2 customers")
-    assert [record["id"] for record in top["tool_calls"][0]["result"]["rows"]] == ["C1", "K1"]
+    assert [row["assessed_score"] for row in top["tool_calls"][0]["result"]["rows"]] == [130, 40]
     assert "Bo Ray (C2) is rated low risk" in one["answer"]

@@ -78,6 +78,7 @@ class CountryRule(Rule):
 class QueueRule(Rule):
     regular_payments: int = Field(5, ge=3)  # between two parties, from which on they deal regularly
     routine_below_usd: float = Field(10_000, ge=0)
+    refund_below_usd: float = Field(2000, ge=0)  # the lowest sum from which a US firm must report suspicion
     min_chance: float = Field(0.1, ge=0, le=1)  # at which the learned order raises someone with no finding
 
 

@@ -110,7 +110,7 @@ def list_alerts(
     if queue.quiet:
         coverage.append(f"Quiet because their alert or case is closed: {queue.quiet:,}.")
     if routine := len(queue.found.context.routine):
-        coverage.append(f"No alert is raised for {count(routine, 'small return')} between regular counterparties.")
+        coverage.append(f"No alert is raised for {count(routine, 'small payment')} that went straight back.")
     return Alerts(
         alerts=shown,
         among=among,

@@ -1,5 +1,7 @@
 """Judging each finding against its parties' own past, their peers, and who else is in it."""
 
+from math import inf
+
 import numpy as np
 
 from kyc.domain.detection.findings import Finding, ScorePart
@@ -43,9 +45,13 @@ def context_of(found: Findings, dealings: Dealings, rule: QueueRule) -> Context:
     turnovers = dealings.turnover[first].tolist()
     for number, finding in enumerate(flows):
         is_regular = regulars[number] > partners[number] / 2
-        is_small = finding.value < rule.routine_below_usd
+        dollars = (
+            finding.value if finding.value_currency == "USD" else inf
+        )  # with no rate, nothing is known to be small
+        is_small = dollars < rule.routine_below_usd
         is_flagged = any(found.customers[id].flags for id in finding.customer_ids)
-        if is_regular and is_small and _is_there_and_back(finding) and not is_flagged:
+        is_everyday = (is_regular and is_small) or dollars < rule.refund_below_usd
+        if is_everyday and _is_there_and_back(finding) and not is_flagged:
             context.routine.add(finding.id)
         parts = [REGULAR] if is_regular and is_small else []
         # Its own payments count on both sides of the turnover.
