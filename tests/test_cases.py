@@ -51,7 +51,7 @@ def test_each_step_needs_a_person_and_a_reason(bank, kyc):
     assert "closed as SAR recommended: agreed" in kyc("ask", "Who is C1?").out
 
 
-def test_closing_quiets_an_alert_until_there_is_new_activity(bank, kyc, call):
+def test_closing_quiets_an_alert_until_there_is_a_new_finding(bank, kyc, call):
     def alerted():
         return "C1" in [alert.customer_id for alert in call(bank, "list_alerts").alerts]
 
@@ -60,6 +60,8 @@ def test_closing_quiets_an_alert_until_there_is_new_activity(bank, kyc, call):
     kyc(stdin="/case close false positive a loan\n")
     assert not alerted()
     load(bank.graph, [payment("T99", None, "A1S", 90, 5)])
+    assert not alerted()
+    load(bank.graph, [payment(f"K{n}", None, "A1S", 91 + n, 9500) for n in range(3)])
     assert alerted()
 
 

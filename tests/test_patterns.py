@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.detection import matched, shapes
-from kyc.domain.detection.findings import PRECEDENCE
+from kyc.domain.detection.findings import PRECEDENCE, RULES
 from kyc.tools.core import whole_sweep
 from tests.banks import load, payment
 from tests.domain.test_detectors import CASES, series
@@ -36,15 +36,16 @@ def test_without_a_rate_the_finding_is_kept_and_says_so(empty, call):
     load(empty.graph, series(*((None, "A", day, 9000, "CHF") for day in range(3))))
     assert [f.amounts_compared for f in call(empty, "detect_patterns").findings] == [False]
     load(empty.graph, rates=[("2025-01-01", "CHF", "2")])
-    assert call(empty, "detect_patterns").findings == []
+    assert [f.kind for f in call(empty, "detect_patterns").findings] == ["large_cash"] * 3
 
 
 def test_alerts_are_kept_until_data_or_thresholds_change(bank, call, monkeypatch):
     first = call(bank, "list_alerts").alerts
-    assert (first[0].customer_id, first[0].reasons) == ("C1", ["ring +75", "watchlisted +20", "PEP +10"])
+    assert first[0].customer_id == "C1"
+    assert first[0].reasons == ["ring +75", "far above its own usual level +10", "watchlisted +20", "PEP +10"]
     call(bank, "create_memory", content="x", customer_ids=["C1"])
     with monkeypatch.context() as patch:
-        patch.setattr(whole_sweep, "Sweep", None)
+        patch.setattr(whole_sweep, "sweep_snapshot", None)
         assert call(bank, "list_alerts").alerts == first
     assert call(bank, "list_alerts", refresh=True).alerts == first
     (bank.settings.home / "thresholds.toml").write_text("[ring]\nmax_hops = 2\n")
@@ -65,14 +66,19 @@ def test_one_hub_doesnt_merge_the_networks(empty, call):
 def test_the_demo_against_its_truth_and_one_entity_against_the_whole(demo, call, truth):
     findings = call(demo, "detect_patterns", limit=10_000).findings
     planted, found = shapes(plant for plant in truth if not plant["innocent"]), shapes(map(dict, findings))
-    for kind in PRECEDENCE:
+    planted_kinds = {shape[0] for shape in planted} & set(PRECEDENCE)
+    assert len(planted_kinds) == 9
+    for kind in planted_kinds:
         recalled = [matched(shape, found) for shape in planted if shape[0] == kind]
         right = [matched(shape, planted) for shape in found if shape[0] == kind]
         assert sum(recalled) >= 0.95 * len(recalled) and sum(right) >= 0.9 * len(right), kind
-        finding = next(finding for finding in findings if finding.kind == kind)
+    for finding in {finding.kind: finding for finding in reversed(findings)}.values():
         for customer in {*finding.customer_ids[:2], *finding.principal_customers[:2]}:
             worked_up = call(demo, "work_up", entity_id=customer)
-            assert {f.id for f in worked_up.patterns.findings} == {f.id for f in findings if customer in f.customer_ids}
+            theirs = {
+                f.id for f in findings if customer in (f.principal_customers if f.kind in RULES else f.customer_ids)
+            }
+            assert {f.id for f in worked_up.patterns.findings} == theirs
     assert worked_up.not_checked and worked_up.view()
 
 

@@ -82,3 +82,17 @@ def test_the_banks_own_rating_and_the_assessed_one_are_told_apart(filed, convers
     assert "assessed" not in str(own["tool_calls"]) and assessed["answer"].startswith("2 customers")
     assert [row["assessed_score"] for row in top["tool_calls"][0]["result"]["rows"]] == [130, 40]
     assert "Bo Ray (C2) is rated low risk" in one["answer"]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Which customer has the highest expected monthly turnover?", {"order_by": "expected_monthly_turnover"}),
+        ("The 2 customers with the lowest assessed risk score", {"order_by": "assessed_score", "limit": 2}),
+        ("Which assessed risk score has the most customers?", {"group_by": ["assessed_score"]}),
+        ("What is the most common assessed risk score among customers?", {"group_by": ["assessed_score"]}),
+    ],
+)
+def test_a_number_ranks_customers_unless_they_are_counted(filed, converse, question, expected):
+    (turn,) = converse(question)
+    assert expected.items() <= turn["tool_calls"][0]["arguments"].items()

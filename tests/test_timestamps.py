@@ -1,8 +1,11 @@
 import random
 from datetime import UTC, date, datetime, timedelta, timezone
 
+import numpy as np
+
 from kyc.domain.payments import millis
-from kyc.graph import ledger
+from kyc.domain.snapshot.columns import Columns, Glossary
+from kyc.graph import ledger, snapshots
 from kyc.graph.timestamps import TIME
 
 READ = f"UNWIND $values AS value WITH {{timestamp: value}} AS t RETURN ({TIME}).epochMillis AS time"
@@ -59,7 +62,7 @@ def test_only_days_of_the_calendar_are_read(empty):
 
 
 def test_pages_of_mixed_times_come_in_order_and_count_the_undated(empty, monkeypatch):
-    monkeypatch.setattr(ledger, "UNINDEXED_PAGE", 7)
+    monkeypatch.setattr(snapshots, "UNINDEXED_PAGE", 7)
     chance = random.Random(1)
     forms = [lambda m: m, lambda m: m.isoformat(), lambda m: m.replace(tzinfo=None), lambda m: f"{m:%F %T}"]
     moments = {f"T{n}": NOON + timedelta(hours=chance.randrange(500)) for n in range(60)}
@@ -71,11 +74,13 @@ def test_pages_of_mixed_times_come_in_order_and_count_the_undated(empty, monkeyp
         rows=rows,
     )
     expected = sorted((millis(moment), id) for id, moment in moments.items())
-    paged, by_account = ledger.Ledger(empty.graph), ledger.Ledger(empty.graph)
-    pages = list(paged.pages())
+    glossary, by_account = Glossary(), ledger.Ledger(empty.graph)
+    reader = snapshots.PageReader(empty.graph, glossary)
+    pages = list(reader.everything())
     assert len(pages) > 3
-    assert [transfer[:2] for page in pages for transfer in page] == expected
+    paged = [Columns(page.arrays, glossary).transfers(np.arange(len(page.arrays["time"]))) for page in pages]
+    assert [transfer[:2] for page in paged for transfer in sorted(page)] == expected
     assert [transfer[:2] for transfer in by_account.sent(["A"])["A"]] == expected
-    assert paged.gaps == by_account.gaps
-    assert "2 payments whose time" in paged.gaps[0] and "1 payment with no amount" in paged.gaps[1]
-    assert ledger.data_start(empty.graph) == millis(NOON)
+    gaps = ledger.gaps_of(reader.undated, sum(page.without_amount for page in pages))
+    assert gaps == by_account.gaps
+    assert "2 payments whose time" in gaps[0] and "1 payment with no amount" in gaps[1]

@@ -40,7 +40,7 @@ CASES = {
         [],
     ),
     "exactly on the line": (series(*((None, "A", day, 10_000) for day in (0, 3, 7))), ["structuring"]),
-    "over the line": (series(*((None, "A", day, "10000.01") for day in (0, 3, 7))), []),
+    "over the line": (series(*((None, "A", day, "10000.01") for day in (0, 3, 7))), ["large_cash"] * 3),
     "in and out are apart": (series((None, "A", 0, 9000), (None, "A", 1, 9000), ("A", None, 6, 9000)), []),
     "takings": (series(*((None, "A", day, 9000) for day in range(0, 200, 2))), []),
     "once and large": (series(("S", "A", 0, 50_000), ("A", "R", 3, 45_000)), ["pass_through"]),
@@ -51,10 +51,10 @@ CASES = {
     ),
     "salary, then rent": (series(*(m for d in MONTHS for m in (("E", "A", d, 2000), ("A", "L", d + 1, 1900)))), []),
     "waking": (
-        series((None, "A", 0, 20), (None, "A", 180, 12_000), ("A", None, 190, 11_000)),
+        series((None, "A", 0, 20), ("S", "A", 180, 12_000), ("A", "R", 190, 11_000)),
         ["dormant_reactivation"],
     ),
-    "a gap that the data doesn't cover": (series((None, "A", 0, 50_000)), []),
+    "a gap that the data doesn't cover": (series(("S", "A", 0, 50_000)), []),
     "a refund": (series(("A", "B", 0, 80), ("B", "A", 2, 80)), []),
     "a ring hides no other pass": (
         series(("A", "B", 0, 5e4), ("B", "C", 1, 49e3), ("C", "A", 2, 48e3), ("S", "B", 30, 3e4), ("B", "R", 31, 29e3)),
@@ -142,7 +142,8 @@ def test_a_credit_that_stays_is_no_waking_if_its_payer_does_this_all_year():
 
 
 def test_a_first_payment_wakes_an_account_only_if_it_is_known_to_be_old():
-    payments = [payment("FIRST", None, "B", 0, 5), payment("LARGE", None, "A", 200, 50_000)]
+    large = payment("LARGE", None, "A", 200, 50_000)._replace(channel="cheque")
+    payments = [payment("FIRST", None, "B", 0, 5), large]
     (finding,) = sweep(ListRecords(payments, opened={"A": -900})).findings
     assert "after at least 200 quiet days" in finding.description
     new = sweep(ListRecords(payments, opened={"A": 190}))

@@ -69,10 +69,12 @@ def plain_shape(line: Line, target: Token, fields: Mapping[str, Field]) -> Shape
 
 
 def _ranks_the_records(line: Line, target: Token) -> bool:
-    """ "The top 3 customers by turnover", but not "the most common age" or "the age with the largest number"."""
-    if target.value.is_named or line.first("count", "basis:count", "each", "breakdown", "extreme:most"):
+    """ "The top 3 customers by turnover", but not "the most common age" or "the age with the most customers"."""
+    if target.value.is_named or line.first("count", "basis:count", "each", "breakdown"):
         return False
-    return bool(line.first("limit", "extreme:largest", "extreme:smallest"))
+    if line.before(target, DESCRIBING).text.lower().endswith(("most", "least")):
+        return False
+    return bool(line.first("limit", "extreme"))
 
 
 def _is_counted(line: Line, target: Token) -> bool:
