@@ -20,6 +20,7 @@ def every_tool(demo, truth):
         /trace_funds {payment_id}
         /detect_patterns limit=15
         /list_alerts
+        /assess_risk {a}
         /find_networks 2
         /screen_name {listed}
         /screen_counterparties

@@ -149,7 +149,8 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(bank, kyc, room):
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     asking = start("ask", "-c", "/find_customer_rings", preexec_fn=fill_disk, env=environment)
     _, err = asking.communicate()
-    assert asking.returncode == 1 and err.startswith("Can't write") and err.count("\n") == 1
+    (line,) = [line for line in err.splitlines() if not line.endswith("…")]  # progress comes first
+    assert asking.returncode == 1 and line.startswith("Can't write")
     assert kyc("ask", "-c", "Is she in a ring?", "--json").json["tool_calls"][0]["arguments"] == {"customer_id": "C1"}
     assert kyc("audit", "verify").code == 0
 

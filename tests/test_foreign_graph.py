@@ -239,7 +239,9 @@ def test_memories_a_case_and_its_report_leave_the_source_data_as_it_was(foreign,
     narrative = next((foreign.settings.home / "reports").glob("*.txt")).read_text(encoding="utf-8")
     assert "On 2025-03-01, 5,000.50 moved from account ACCT_1" in narrative
     assert "currency" in narrative and "USD" not in narrative
-    assert call(foreign, "list_alerts").alerts == alerts
+    now = call(foreign, "list_alerts").alerts
+    assert [(alert.id, alert.score) for alert in now] == [(alert.id, alert.score) for alert in alerts]
+    assert (alerts[0].status, now[0].status) == ("new", "in a case")
     assert foreign.graph.read(SNAPSHOT, everything=False) == before
 
 

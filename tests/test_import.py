@@ -169,7 +169,7 @@ def test_an_id_that_returns_changed_is_reported(empty, kyc, save):
 def test_the_templates_load_the_same_in_any_order(empty, kyc, save):
     def snapshot():
         unsourced = "{.*, kyc_source: null, kyc_imports: null, kyc_claims: null}"
-        nodes = f"MATCH (n:!(KycState|KycImport)) RETURN labels(n) AS l, n {unsourced} AS p ORDER BY n.id"
+        nodes = f"MATCH (n:!(KycState|KycImport|KycModel)) RETURN labels(n) AS l, n {unsourced} AS p ORDER BY n.id"
         links = f"MATCH (a)-[r]->(b) RETURN a.id, type(r), b.id, r {unsourced} ORDER BY a.id, b.id, type(r)"
         return [(sorted(row["l"]), row["p"]) for row in empty.graph.read(nodes)], empty.graph.read(links)
 

@@ -46,7 +46,7 @@ def stored(_unpacked, monkeypatch):
 
 
 def losses(then, now, place=""):
-    """Where `now` lacks or changes what `then` held. Fields may be added, and sentences reworded."""
+    """Where `now` lacks or changes what `then` held. Fields and choices may be added, and sentences reworded."""
     if type(then) is not type(now):
         return [f"{place}: {then!r} became {now!r}"]
     if isinstance(then, dict):
@@ -55,6 +55,10 @@ def losses(then, now, place=""):
             if key not in WORDING or type(then[key]) is not type(now[key]):
                 found += losses(then[key], now[key], f"{place}.{key}")
         return found
+    if place.endswith(".enum"):
+        return [f"{place} has lost {choice!r}" for choice in then if choice not in now]
+    if re.search(r"\.alerts\[\d+\]\.score$", place):  # it only orders the queue, which may get better
+        return []
     if isinstance(then, list) and len(then) == len(now):
         return [loss for index, item in enumerate(then) for loss in losses(item, now[index], f"{place}[{index}]")]
     return [] if then == now else [f"{place}: {then!r} became {now!r}"]

@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 import pytest
 
 from kyc.domain.detection import ring_search
-from kyc.graph import ledger
+from kyc.graph import snapshots
 from tests.banks import load, payment
 from tests.domain.test_ring_search import oracle, tangle
 
@@ -16,7 +16,7 @@ def found(result):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_search_through_the_graph_equals_brute_force(empty, call, monkeypatch, seed):
-    monkeypatch.setattr(ledger, "PAGE", 7)  # so that rings straddle pages
+    monkeypatch.setattr(snapshots, "PAGE", 7)  # so that rings straddle pages
     accounts, payments = tangle(seed)
     customers = [{"id": f"C{n}", "name": "x", "on_watchlist": n in (0, 1), "is_pep": n in (1, 2)} for n in range(4)]
     owners = [(f"C{n % 4}", account) for n, account in enumerate(accounts[:-1])]
