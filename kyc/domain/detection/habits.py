@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from statistics import median
+from typing import NamedTuple
 
 from kyc.domain.detection.books import CASH, Counterparty, Leg, parties_of
 from kyc.domain.detection.findings import worth
@@ -77,20 +78,32 @@ class Tally:
 
 def episodes(legs: Sequence[Leg], window: float, qualifies: Callable[[Tally], bool]) -> list[list[Leg]]:
     """Windows that qualify, joined where they overlap, so that one occurrence is one episode."""
-    spans: list[list[int]] = []
+    ends = {span.first: span.last for span in _growing_spans(legs, window, qualifies)}
+    return [list(legs[first : last + 1]) for first, last in ends.items()]
+
+
+class _Span(NamedTuple):
+    first: int
+    last: int
+    duration: int
+
+
+def _growing_spans(legs: Iterable[Leg], window: float, qualifies: Callable[[Tally], bool]) -> Iterator[_Span]:
+    """Each episode, again whenever it grows, so that a reader can stop as soon as it has seen enough."""
+    seen: list[Leg] = []
     tally = Tally()
     first = 0
+    span = None
     for last, leg in enumerate(legs):
+        seen.append(leg)
         tally.add(leg)
-        while leg.time - legs[first].time > window:
-            tally.remove(legs[first])
+        while leg.time - seen[first].time > window:
+            tally.remove(seen[first])
             first += 1
         if qualifies(tally):
-            if spans and first <= spans[-1][1]:
-                spans[-1][1] = last
-            else:
-                spans.append([first, last])
-    return [list(legs[first : last + 1]) for first, last in spans]
+            start = span.first if span and first <= span.last else first
+            span = _Span(start, last, leg.time - seen[start].time)
+            yield span
 
 
 def is_habit(episode: Sequence[Leg], history: Sequence[Leg], window: float) -> bool:
@@ -102,8 +115,10 @@ def is_habit(episode: Sequence[Leg], history: Sequence[Leg], window: float) -> b
     crowd = max(SMALLEST_CROWD, LIKE_CROWD * len(parties_of(episode)) * share_in_one_window)
     size = median(worth(leg.transfer) for leg in episode) / LIKE_SIZE
     other_times = (leg for leg in history if not start <= leg.time <= end)
-    like_legs = [leg for leg in other_times if leg.party != CASH and worth(leg.transfer) >= size]
-    recurrences = 0.0
-    for like in episodes(like_legs, window, lambda tally: tally.parties >= crowd):
-        recurrences += 1 + (like[-1].time - like[0].time) // (2 * window)  # a long one counts as several
-    return recurrences >= RECURRENCES
+    like_legs = (leg for leg in other_times if leg.party != CASH and worth(leg.transfer) >= size)
+    recurrences: dict[int, float] = {}
+    for like in _growing_spans(like_legs, window, lambda tally: tally.parties >= crowd):
+        recurrences[like.first] = 1 + like.duration // (2 * window)  # a long one counts as several
+        if sum(recurrences.values()) >= RECURRENCES:
+            return True
+    return False
