@@ -63,3 +63,9 @@ def neo4j_megabytes(workspace: Workspace) -> float:
 def report(job: str, value: float, unit: str, limit: float) -> None:
     verdict = "met" if value <= limit else "MISSED"
     print(f"{job:<46}{value:>9,.1f} {unit:<3}{value / limit:>6.2f} of {limit:,g} {unit}  {verdict}", flush=True)
+
+
+def compare(job: str, taken: float, baseline: float, at_most: float) -> None:
+    ratio = taken / baseline
+    verdict = "met" if ratio <= at_most else "MISSED"
+    print(f"{job:<44}{taken:>9.3f} s /{baseline:>8.3f} s ={ratio:>7.3f}, at most {at_most:g}  {verdict}", flush=True)

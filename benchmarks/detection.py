@@ -9,12 +9,13 @@ from typing import Any
 
 from benchmarks.common import call, scratch_workspace
 from kyc.data.generate_dataset import DEFAULT_CUSTOMERS, generate, truth
-from kyc.domain.detection.findings import PRECEDENCE
+from kyc.domain.detection.findings import PRECEDENCE, RULES
 from kyc.workspace import Workspace
 
 OVERLAP = 0.6  # of the union
 IBM_KINDS = {"CYCLE": "ring", "FAN-IN": "fan_in", "FAN-OUT": "fan_out"}
 IBM_KINDS |= {"GATHER-SCATTER": "gather_scatter", "SCATTER-GATHER": "scatter_gather"}
+IBM_KINDS |= {"BIPARTITE": "bipartite", "STACK": "stack", "RANDOM": "chain"}
 
 Shape = tuple[str, frozenset[Any]]
 
@@ -39,14 +40,18 @@ def against_truth(workspace: Workspace, seed: int) -> None:
     for kind in PRECEDENCE:
         recalled = [matched(shape, found) for shape in planted if shape[0] == kind]
         right = [matched(shape, planted) for shape in found if shape[0] == kind]
-        print(f"  {kind:<22} recall {sum(recalled)}/{len(recalled)}  precision {sum(right)}/{len(right)}", flush=True)
+        if recalled:
+            print(f"  {kind:<22} recall {sum(recalled)}/{len(recalled)}  precision {sum(right)}/{len(right)}")
+        else:
+            print(f"  {kind:<22} none planted, {len(right)} found")
+    print(" ", call(workspace, "list_alerts").headline(), flush=True)
 
 
 def against_ibm(workspace: Workspace, folder: Path) -> None:
     """The labels are read here alone. Each imported transaction remembers its line of the file."""
     rows = workspace.graph.read("MATCH (t:Transaction) RETURN t.id AS id, t.kyc_line AS line")
     line_of = {row["id"]: row["line"] for row in rows}
-    found = [(kind, frozenset(line_of[id] for id in ids)) for kind, ids in findings(workspace)]
+    found = [(kind, frozenset(line_of[id] for id in ids)) for kind, ids in findings(workspace) if kind not in RULES]
     with (folder / "attempts.csv").open() as file:
         attempts = list(csv.DictReader(file))
     labelled: set[int] = set()
@@ -63,6 +68,7 @@ def against_ibm(workspace: Workspace, folder: Path) -> None:
         scope = "in scope" if group[0] == "true" else "out of scope"
         print(f"  {scope:<13}{group[1]:<15} found {hits[group]}/{totals[group]}, touched by a finding {touched[group]}")
     print(f"  Findings of clean rows alone: {sum(not lines & labelled for _, lines in found)}/{len(found)}")
+    print(" ", call(workspace, "list_alerts").headline())
 
 
 def main() -> None:

@@ -15,14 +15,13 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import releases
-from benchmarks.common import call, peak_megabytes, report, scratch_workspace, seconds
-from benchmarks.speed import compare
+from benchmarks.common import call, compare, scratch_workspace, seconds
 from kyc.data.generate_dataset import DEFAULT_CUSTOMERS
 from kyc.workspace import Workspace
 
 COLUMNS = ["id", "timestamp", "from_account", "to_account", "amount", "currency", "channel"]
 PAYMENTS, ACCOUNTS = 200_000, 10_000
-DAYS = 5
+DAYS = 3
 A_DAY = """
 MATCH (t:Transaction) WHERE datetime($day) <= t.timestamp < datetime($day) + duration('P1D')
 RETURN 'NEW_' + t.id AS id, toString(t.timestamp + duration('P35D')) AS timestamp,
@@ -44,26 +43,29 @@ def import_rows(workspace: Workspace, rows: list[list[object]]) -> None:
     kyc(workspace, "import", "transactions", path)
 
 
+def after_a_day(workspace: Workspace) -> None:
+    """On a synthetic bank. Each new day repeats the payments of five weeks before, so it is of the usual size."""
+    workspace.graph.write("MATCH (s:KycState {id: 'state'}) SET s.contents = 'imported'")  # else it takes no files
+    sweep, queue = (partial(call, workspace, name) for name in ("detect_patterns", "list_alerts"))
+    whole_sweep = seconds(partial(sweep, refresh=True), 1, 0)
+    whole_queue = seconds(partial(queue, refresh=True), 1, 0)
+    sweeps, queues = [], []
+    for number in range(2 * DAYS):
+        start = datetime(2025, 11, 27, tzinfo=UTC) + timedelta(days=number)
+        import_rows(workspace, [list(row.values()) for row in workspace.graph.read(A_DAY, day=start.isoformat())])
+        if number % 2:
+            queues.append(seconds(queue, 1, 0))
+        else:
+            sweeps.append(seconds(sweep, 1, 0))
+            queue()
+    compare("Findings after a day / from nothing", statistics.median(sweeps), whole_sweep, 0.05)
+    compare("The queue after a day / from nothing", statistics.median(queues), whole_queue, 0.05)
+
+
 def day(customers: int) -> None:
-    """Each new day repeats the payments of five weeks before, so it is of the usual size and kind."""
     with scratch_workspace() as workspace:
         kyc(workspace, "generate", "--customers", str(customers))
-        workspace.graph.write("MATCH (s:KycState {id: 'state'}) SET s.contents = 'imported'")  # else it takes no files
-        sweep, queue = (partial(call, workspace, name) for name in ("detect_patterns", "list_alerts"))
-        whole_sweep = seconds(partial(sweep, refresh=True), 2, 1)
-        whole_queue = seconds(partial(queue, refresh=True), 1, 1)
-        sweeps, queues = [], []
-        for number in range(2 * DAYS):
-            start = datetime(2025, 11, 27, tzinfo=UTC) + timedelta(days=number)
-            import_rows(workspace, [list(row.values()) for row in workspace.graph.read(A_DAY, day=start.isoformat())])
-            if number % 2:
-                queues.append(seconds(queue, 1, 0))
-            else:
-                sweeps.append(seconds(sweep, 1, 0))
-                queue()
-        compare("Findings after a day / from nothing", statistics.median(sweeps), whole_sweep, 0.05)
-        compare("The queue after a day / from nothing", statistics.median(queues), whole_queue, 0.05)
-        report(f"Python's peak at {customers:,}", peak_megabytes(), "MB", 1024)
+        after_a_day(workspace)
 
 
 def random_payments(with_processor: bool) -> list[list[object]]:

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import baselines
-from benchmarks.common import call, neo4j_megabytes, peak_megabytes, report, scratch_workspace, seconds
+from benchmarks.common import call, compare, neo4j_megabytes, peak_megabytes, report, scratch_workspace, seconds
+from benchmarks.queue_cost import after_a_day
 from kyc.data.generate_dataset import DEFAULT_CUSTOMERS, DEFAULT_SEED, build_bank, load_bank
 from kyc.workspace import Workspace
+from kyc.workspace.kept import Kept
 
 LARGE = 10 * DEFAULT_CUSTOMERS
 SAMPLE = 300  # customers; each job meets every one once, so that no result comes from a cache
@@ -24,21 +26,21 @@ WARM_UP = 150
 Times = dict[str, float]
 
 
-def compare(job: str, taken: float, baseline: float, at_most: float) -> None:
-    ratio = taken / baseline
-    verdict = "met" if ratio <= at_most else "MISSED"
-    print(f"{job:<44}{taken:>9.3f} s /{baseline:>8.3f} s ={ratio:>7.3f}, at most {at_most:g}  {verdict}", flush=True)
-
-
 def load(workspace: Workspace, customers: int) -> float:
     workspace.graph.read("RETURN 1")
     bank = build_bank(customers, DEFAULT_SEED)
     return seconds(lambda: load_bank(workspace.graph, workspace.progress, bank), 1, 0)
 
 
+def all_rings(workspace: Workspace) -> None:
+    """From nothing: the kept copy of the payments is dropped first."""
+    Kept(workspace.graph, workspace.folder).forget()
+    call(workspace, "find_customer_rings", max_number_rings=10_000)
+
+
 def sweeps(workspace: Workspace) -> Times:
     return {
-        "All rings": seconds(lambda: call(workspace, "find_customer_rings", max_number_rings=10_000), 3, 0),
+        "All rings": seconds(partial(all_rings, workspace), 3, 0),
         "Every pattern": seconds(lambda: call(workspace, "detect_patterns", refresh=True), 1, 0),
         "The alert queue, once swept": seconds(lambda: call(workspace, "list_alerts")),
     }
@@ -81,7 +83,7 @@ def rings(workspace: Workspace) -> None:
     ours = partial(call, workspace, "find_customer_rings", max_number_rings=10_000)
     watchlisted = seconds(lambda: ours(max_hops=3, customer_in_watchlist=True))
     compare("Watchlisted 3-rings / the usual query", watchlisted, usual, 0.1)
-    compare("All rings of up to 12 / the usual query", seconds(ours, 3), usual, 1)
+    compare("All rings of up to 12 / the usual query", seconds(partial(all_rings, workspace), 3), usual, 1)
 
 
 def load_row_by_row() -> float:
@@ -101,6 +103,7 @@ def main() -> None:
         start_up(workspace)
         if with_baselines:
             rings(workspace)
+        after_a_day(workspace)
     if with_baselines:
         compare("Load / one MERGE a row", small["Load"], load_row_by_row(), 0.25)
     with scratch_workspace() as workspace:
@@ -108,6 +111,7 @@ def main() -> None:
             compare(f"{job}, 80,000 / 8,000", taken, small[job], 12)
         for job, taken in look_ups(workspace, LARGE).items():
             compare(f"{job}, 80,000 / 8,000", taken, quick[job], 1.5)
+        after_a_day(workspace)
         report("Python's peak at 80,000", peak_megabytes(), "MB", 1024)
         store = sum(file.stat().st_size for file in (workspace.folder.home / "neo4j" / "data" / "databases").rglob("*"))
         print(f"At 80,000, Neo4j's peak is {neo4j_megabytes(workspace):,.0f} MB and its store {store / 2**20:,.0f} MB")
