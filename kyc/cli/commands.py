@@ -14,7 +14,7 @@ from kyc.domain.screening.hits import Verdict
 from kyc.errors import UsageError
 from kyc.graph.cases import find_case
 from kyc.reports.export import export
-from kyc.reports.writing import write_graph, write_report
+from kyc.reports.writing import KINDS, write_graph, write_report
 from kyc.tools import all_tools
 from kyc.tools.alerts import list_alerts
 from kyc.tools.case_map import get_case
@@ -75,12 +75,15 @@ class Commands:
         inquiry.run(get_case, {"case_id": key} if key else {})
         return inquiry.headlines()
 
-    def _report(self, inquiry: Inquiry, key: str) -> str:
-        """[CASE]: write the HTML report and a SAR draft"""
+    def _report(self, inquiry: Inquiry, rest: str) -> str:
+        """[CASE] [case|sar|memo|edd]: write the report and a SAR draft, or one kind"""
+        words = [word for word in rest.split() if word != "--kind"]
+        kind = next((word for word in words if word.lower() in KINDS), None)
+        key = " ".join(word for word in words if word != kind).strip('"')
         recent = " ".join(turn.answer.text for turn in inquiry.earlier[-3:] if turn.answer)
         last_mentioned = next(reversed(re.findall(r"CASE_\w+", recent)), None)
         named = key or inquiry.workspace.active_case.id() or last_mentioned
-        return write_report(inquiry.workspace, inquiry.actor, named)
+        return write_report(inquiry.workspace, inquiry.actor, named, kind=kind and kind.lower())
 
     def _graph(self, inquiry: Inquiry, _: str) -> str:
         """picture the last result as HTML"""

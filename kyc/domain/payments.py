@@ -79,6 +79,20 @@ class Payment(BaseModel):
         return millis(datetime.fromisoformat(without_region)), self.id
 
 
+class Entry(Payment):
+    """A payment with all that a report says of it."""
+
+    branch: str | None = None
+    from_country: str | None = None
+    to_country: str | None = None
+    usd: Amount | None = None  # at the rate of its day
+
+    @property
+    def weight(self) -> Amount:
+        """In dollars; without a rate, at face value, which serves for ordering but never for a figure."""
+        return self.amount if self.usd is None else self.usd
+
+
 def _account(id: str | None, name: str | None) -> str:
     if name:
         return f"{quoted(name)} (account {id})" if id else quoted(name)

@@ -38,13 +38,15 @@ LOCK = "MATCH (c:Case {id: $id}) SET c.kyc_lock = true REMOVE c.kyc_lock RETURN 
 STEP = f"""
 MATCH (c:Case {{id: $id}})-[:CASE_OF]->(s)
 SET c.status = $status, c.outcome = $outcome, c.steps = c.steps + $step,
-    c.settled_activity = {_ACTIVITY}, c.settled_hits = $hits, c.settled_sanctions = $sanctions
+    c.settled_activity = {_ACTIVITY}, c.settled_hits = $hits, c.settled_sanctions = $sanctions,
+    c.kyc_facts = CASE $status WHEN 'closed' THEN $facts ELSE c.kyc_facts END
 """
 ADD_ITEM = """
 MATCH (c:Case {id: $case}) WHERE c.status <> 'closed'
 CREATE (c)-[:KYC_EVIDENCE]->(:KycEvidence {id: $id, time: datetime(), item: $item, kyc_source: 'case'})
 RETURN c.id AS id
 """
+FACTS = "MATCH (c:Case {id: $case}) RETURN toStringOrNull(c.kyc_facts) AS facts"
 TOUCH = "MATCH (c:Case {{id: $case}}) MATCH (n:{label}) WHERE n.id IN $ids MERGE (c)-[:KYC_TOUCHED]->(n)"
 ITEMS = "MATCH (:Case {id: $case})-[:KYC_EVIDENCE]->(e) RETURN e.item AS item ORDER BY e.time, e.id"
 NOTES_ON_SUBJECT = """
@@ -103,14 +105,15 @@ def create_case(graph: Graph, subject: Key, first_step: Step) -> Case:
     return live_case_on(graph, subject) or cases_on(graph, subject)[0]
 
 
-def add_step(graph: Graph, case_id: str, step: Step, hits: list[str], sanctions: list[str]) -> Case:
-    """`hits` and `sanctions` are what is known of the subject now, so that what comes later can be told."""
+def add_step(graph: Graph, case_id: str, step: Step, hits: list[str], sanctions: list[str], facts: str | None) -> Case:
+    """`hits`, `sanctions` and `facts` are what is known of the subject now, so that what comes later can be told."""
 
     def write(run: Run) -> None:
         check_move(case_id, run(LOCK, id=case_id)[0]["status"], step)
         stored = step.model_dump_json()
         outcome = step.outcome if step.status == "closed" else None  # else it is only proposed
-        run(STEP, id=case_id, status=step.status, outcome=outcome, step=stored, hits=hits, sanctions=sanctions)
+        known = {"hits": hits, "sanctions": sanctions, "facts": facts}
+        run(STEP, id=case_id, status=step.status, outcome=outcome, step=stored, **known)
 
     graph.transact(write)
     return find_case(graph, case_id)
@@ -147,6 +150,12 @@ def evidence_of(graph: Graph, case_id: str) -> list[dict[str, Any]]:
     """Numbered afresh, since the items come from several conversations."""
     rows = graph.read(ITEMS, case=case_id)
     return [json.loads(row["item"]) | {"number": number} for number, row in enumerate(rows, 1)]
+
+
+def facts_at_closing(graph: Graph, case_id: str) -> str | None:
+    """Packed. Cases that release 994f6a7 closed have none."""
+    facts: str | None = graph.read(FACTS, case=case_id)[0]["facts"]
+    return facts
 
 
 def notes_on_subject(graph: Graph, case_id: str) -> set[str]:

@@ -1,1 +1,1 @@
-"""What is handed in: the HTML report, and the SAR narrative with its spreadsheet."""
+"""What is handed in: the case report, the SAR, the closing memo, the EDD review, pictures and exports."""

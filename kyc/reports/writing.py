@@ -1,96 +1,86 @@
-"""Writing a case's documents, or a picture of a result, as actions."""
+"""Writing a case's documents, or a picture of a result, as actions.
+
+Jinja, Word and the layouts are slow to import, and every chat would pay for them. So each function imports its own.
+"""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kyc.errors import Refused
+from kyc.errors import Refused, UsageError
 from kyc.files import write_private
-from kyc.graph.cases import evidence_of, notes_on_subject
-from kyc.graph.entities import owners_of
-from kyc.graph.partial import watching_loads
 from kyc.graph.state import read_state
-from kyc.reports import sar
-from kyc.reports.dossier import Dossier, payments_in
-from kyc.reports.picture import picture
-from kyc.tools.case_map import CaseArguments, get_case
-from kyc.tools.core.calling import call_tool
+from kyc.reports.drafts import save_drafts
+from kyc.text import listing
 from kyc.tools.core.evidence import Evidence
-from kyc.tools.core.supplies import Caller
-from kyc.tools.work_up import work_up
 from kyc.workspace import Workspace
-from kyc.workspace.actions import Action, Record
+from kyc.workspace.actions import Action
 from kyc.workspace.actor import Actor, Right
+from kyc.workspace.institution import offer_template
+
+KINDS = ("case", "sar", "memo", "edd")
 
 
-def write_report(workspace: Workspace, actor: Actor, named: str | None, folder: Path | None = None) -> str:
-    """Write the case's page, SAR draft and attachment, and say where they are."""
+def write_report(
+    workspace: Workspace,
+    actor: Actor,
+    named: str | None,
+    folder: Path | None = None,
+    kind: str | None = None,
+    narrative: Path | None = None,
+) -> str:
+    """Write the case's documents of that kind, and say where they are."""
+    from kyc.reports import kinds
+    from kyc.reports.gathering import gather_file
+    from kyc.reports.sar.completed import read_narrative
+
+    if narrative and kind != "sar":
+        raise UsageError("--narrative goes with --kind sar.")
     named = named or workspace.active_case.id()
-    with workspace.perform(actor, Action("report", Right.EXPORT, {"question": named}, writes=True)) as record:
-        files, warnings = _documents(workspace, record, named)
+    asked = {"question": " ".join(filter(None, [named, kind]))}
+    with workspace.perform(actor, Action("report", Right.EXPORT, asked, writes=True)) as record:
+        completed = read_narrative(narrative) if narrative else None
+        file = gather_file(workspace, record, named)
+        if kind == "sar":
+            written = kinds.sar(file, completed)
+        else:
+            written = kinds.in_both_formats(file, kind) if kind else kinds.report_and_draft(file)
         folder = folder or workspace.folder.subfolder("reports")
         folder.mkdir(parents=True, exist_ok=True)
-        lines = ["Wrote the report, and a SAR draft with its attachment. Nothing was filed."]
-        for name, content in files.items():
-            _write_beside_edits(folder / name, content)
-            lines.append(str(folder / name))
-        answer = "\n".join(lines + warnings)
+        files = {folder / name: content for name, content in written.files.items()}
+        set_aside = save_drafts(files, workspace.folder.home / "drafts.txt")
+        lines = [f"Wrote {written.what}. Nothing was filed.", *map(str, files), *set_aside]
+        lines += [*file.gaps, *written.warnings, *_to_complete(workspace, written.missing)]
+        if file.changes:
+            lines.append("The records have changed since the decision; the documents say how.")
+        answer = "\n".join(lines)
         record.update(answer=answer)
     return answer
 
 
-def _documents(workspace: Workspace, record: Record, named: str | None) -> tuple[dict[str, str], list[str]]:
-    """Each file's name and content, and what the analyst must be told about them."""
-    from kyc.reports import page  # Jinja is slow to import, and every chat would pay for it
-
-    graph = workspace.graph
-    actor = record.actor
-    with watching_loads(graph) as watch:
-        shown = get_case.function(CaseArguments(case_id=named), graph, workspace.active_case)
-        case = shown.case
-        items = evidence_of(graph, case.id)
-        # Afresh, since a payment, a list or a verdict may have come since the last one.
-        subject = {"entity_id": str(case.subject.key)}
-        fresh = call_tool(workspace, Caller(actor), work_up, subject, len(items) + 1, gather=False).evidence
-        record.update(tool_calls=[fresh])
-        if not fresh.ok:
-            raise Refused(f"No report was written. {fresh.headline}")
-        items.append(fresh.model_dump(mode="json") | {"user": actor.user})
-        dossier = Dossier(graph, case.subject, items)
-    dossier.gaps = watch.gaps
-    own = notes_on_subject(graph, case.id)
-    memories = [memory for memory in shown.memories if memory.id in own]
-    spreadsheet, cut = sar.attachment(dossier)
-    files = {
-        f"{case.id}.html": page.case_page(case, dossier, memories, actor.user),
-        f"{case.id}-sar.txt": sar.narrative(dossier),
-        f"{case.id}-sar.csv": "\ufeff" + spreadsheet,  # the mark by which Excel knows UTF-8
-    }
-    return files, [*watch.gaps, *filter(None, [cut])]
-
-
-def _write_beside_edits(path: Path, content: str) -> None:
-    """The draft is there to be completed by hand, so one that differs is set aside, never overwritten."""
-    if path.suffix == ".txt" and path.exists() and path.read_bytes() != content.encode():
-        path.rename(path.with_suffix(f".{datetime.now(UTC):%Y%m%d-%H%M%S}.txt"))
-    write_private(path, content)
+def _to_complete(workspace: Workspace, missing: list[str]) -> list[str]:
+    if not missing:
+        return []
+    lines = [f"Still to be completed in the XML: {listing(missing, 200)}."]
+    if any(what.startswith(("the institution's", "the address of")) for what in missing):
+        lines.append(f"Set the institution's details once, in {offer_template(workspace.folder.home)}")
+    return lines
 
 
 def write_graph(workspace: Workspace, actor: Actor, evidence: Sequence[Evidence]) -> str:
     """Picture the last result that succeeded."""
-    from kyc.reports import page
+    from kyc.reports.page import as_html
+    from kyc.reports.result_page import result_page
 
     item = next((item for item in reversed(evidence) if item.ok), None)
     if not item:
         raise Refused("There is no result to picture yet.")
-    payments = list(payments_in(item.result).values())
-    accounts = {account for payment in payments for account in (payment.from_account, payment.to_account) if account}
-    drawing = picture(payments, owners_of(workspace.graph, accounts), item.result)
-    if not drawing.arrows:
-        raise Refused(f"The result of {item.name} holds no payments or links to picture.")
     caveats = list(dict.fromkeys(item.caveats + read_state(workspace.graph).gaps))
+    page = result_page(workspace.graph, item, caveats)
+    if not page:
+        raise Refused(f"The result of {item.name} holds no payments or links to picture.")
     path = workspace.folder.subfolder("reports") / f"graph-{datetime.now(UTC):%Y%m%d-%H%M%S}.html"
     asked = {"question": f"a picture of {item.name} to {path}"}
     with workspace.perform(actor, Action("export", Right.EXPORT, asked, writes=True)):
-        write_private(path, page.graph_page(item.headline[:300], drawing, caveats))
+        write_private(path, as_html(page))
     return f"Pictured result [{item.number}] in\n{path}"

@@ -27,7 +27,7 @@ NOT_SAVED = (
 # What the product keeps in a workspace. A restore sets these aside, and leaves the user's own files alone.
 OURS = (
     *("audit.jsonl", "card.key", "case", "conversations", "evaluations", "exports", "history", "kept", "neo4j"),
-    *("layouts", "rejects", "reports", "risk.toml", "thresholds.toml"),
+    *("drafts.txt", "institution.toml", "layouts", "rejects", "reports", "risk.toml", "thresholds.toml"),
 )
 
 

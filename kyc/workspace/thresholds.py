@@ -14,11 +14,11 @@ R = TypeVar("R", bound=Rule)
 
 
 def load_thresholds(home: Path) -> Thresholds:
-    return _load(home / "thresholds.toml", Thresholds)
+    return load_toml(home / "thresholds.toml", Thresholds)
 
 
 def load_risk_policy(home: Path) -> RiskPolicy:
-    return _load(home / "risk.toml", RiskPolicy)
+    return load_toml(home / "risk.toml", RiskPolicy)
 
 
 def with_changes(thresholds: Thresholds, changes: list[str]) -> Thresholds:
@@ -34,7 +34,7 @@ def with_changes(thresholds: Thresholds, changes: list[str]) -> Thresholds:
     return _checked(settings, Thresholds, "That can't be tried")
 
 
-def _load(path: Path, shape: type[R]) -> R:
+def load_toml(path: Path, shape: type[R]) -> R:
     try:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
     except ValueError as error:

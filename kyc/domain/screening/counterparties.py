@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from kyc.domain.money import Money, by_currency
 from kyc.domain.parties import Party
@@ -55,6 +55,7 @@ class CounterpartyHit(CustomerHit):
     counterparty_account: str | None
     payments: int
     payment_ids: list[str]  # the latest
+    every_payment_id: list[str] = Field([], exclude=True)
     sent: list[Money]
     received: list[Money]
     first_day: str | None
@@ -165,6 +166,7 @@ def _summed(dealing: _Dealing, party: Party, payments: list[tuple[NamingPayment,
         counterparty_account=dealing.other_account,
         payments=len(payments),
         payment_ids=[payment.id for payment in in_order[-PAYMENTS_LISTED:]],
+        every_payment_id=[payment.id for payment in in_order],
         sent=total(is_sent=True),
         received=total(is_sent=False),
         first_day=days[0] if days else None,

@@ -14,8 +14,11 @@ from kyc.graph.state import read_state
 from kyc.schemas import Block, Table
 from kyc.text import count
 from kyc.tools.case_map import CaseArguments, get_case
+from kyc.tools.casework.facts import facts_around
+from kyc.tools.core.supplies import Caller
 from kyc.tools.queue.gathering import gather
 from kyc.tools.screening.hits import Screener
+from kyc.tools.work_up import work_up
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
 from kyc.workspace.actor import Actor, Right
@@ -138,4 +141,14 @@ class Casework:
             own = screener.customers([case.subject.id]) if party else []
             hits = [found.hit for found in [*own, *screener.counterparties_of(case.subject).hits]]
         sanctions = sanctions_on(party, [hit.fingerprint for hit in hits if hit.status == "confirmed"])
-        return cases.add_step(self._graph, case.id, step, [hit.fingerprint for hit in hits], sanctions)
+        facts = self._facts_to_keep(case) if status == "closed" else None
+        return cases.add_step(self._graph, case.id, step, [hit.fingerprint for hit in hits], sanctions, facts)
+
+    def _facts_to_keep(self, case: Case) -> str | None:
+        """A search that fails must not stand in the way of a decision."""
+        try:
+            work = work_up.run(self._workspace, Caller(self._actor), {"entity_id": str(case.subject.key)})
+            return facts_around(self._graph, work).packed()
+        except KycError as error:
+            self._workspace.progress.say(f"The evidence as it stands now could not be kept with the case. {error}")
+            return None

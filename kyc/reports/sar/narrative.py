@@ -1,0 +1,240 @@
+"""The narrative: who, what, when, where, why and how, in plain paragraphs, with gaps for what isn't known."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kyc.domain.cases import Step
+from kyc.domain.payments import Entry
+from kyc.reports.case_file import CaseFile
+from kyc.reports.directory import End
+from kyc.reports.matters import Matter
+from kyc.reports.phrases import gap, grouped, span, stopped
+from kyc.reports.wording import movements, patterns, sanctions, subject
+from kyc.schemas import Key
+from kyc.text import UNSAFE, count, listing, quoted
+from kyc.tools.memories.records import Memory
+
+MAX_CHARACTERS = 20_000
+HEADINGS = ("Introduction", "The subject", "The activity", "The investigation", "Conclusion")
+_CUT = f"\n{gap('the rest, which was cut at the limit of 20,000 characters')}\n"
+
+
+class Detail(NamedTuple):
+    payments: int  # of a matter, up to which they are told one by one
+    groups: int
+    matters: int
+    note_characters: int  # of each note, reason or change
+    notes: int
+
+
+# From the fullest to the briefest. The first that fits the limit is taken.
+DETAILS = (
+    Detail(12, 10, 40, 6000, 200),
+    Detail(5, 5, 20, 6000, 200),
+    Detail(0, 3, 10, 3000, 60),
+    Detail(0, 1, 5, 1000, 30),
+    Detail(0, 1, 3, 400, 15),
+)
+
+
+def narrative(file: CaseFile) -> str:
+    for detail in DETAILS:
+        parts = (_introduction(file), _subject(file), _Activity(file, detail).paragraphs())
+        sections = zip(HEADINGS, (*parts, _investigation(file, detail), _conclusion(file)), strict=True)
+        text = "\n\n".join(f"{heading}\n" + "\n\n".join(filter(None, own)) for heading, own in sections) + "\n"
+        if len(text) <= MAX_CHARACTERS:
+            return text
+    return text[: MAX_CHARACTERS - len(_CUT)] + _CUT
+
+
+def _paragraph(sentences: Iterable[str]) -> str:
+    """On one line, so that a name can neither drive a terminal nor pass for a heading."""
+    return re.sub(r"[\t\n\ufffe\uffff]", " ", UNSAFE.sub(" ", " ".join(sentences)))
+
+
+def _introduction(file: CaseFile) -> Iterator[str]:
+    for partial in file.gaps:
+        yield _paragraph([f"[Not ready to file. {partial} Then write this draft again.]"])
+    if file.decision and file.decision.outcome not in ("SAR recommended", "escalate"):
+        yield f"[Not ready to file. The case was closed as {file.decision.outcome}.]"
+    filer = file.institution.name or gap("the filing institution")
+    main = [matter for matter in file.matters if matter.is_own and matter.is_certain] or file.matters
+    concerns = listing(dict.fromkeys(_concern(matter) for matter in main)) or gap("the nature of the activity")
+    sentences = [f"{filer} is filing this report on {file.name}, because of {concerns}."]
+    payments = file.involved.payments
+    if payments:
+        own = movements.accounts(
+            end for one in payments for end in (one.from_account, one.to_account) if end in file.directory.own
+        )
+        branches = movements.at_branches(payments)
+        where = f", with transactions{branches}" if branches else ""
+        sentences.append(f"The activity took place {span(payments)}, in {own}{where}.")
+        sentences += subject.how_much(file)
+        if any(one.channel == "cash" and not one.branch for one in payments):
+            sentences.append(f"The cash was handled at {gap('branch or location')}.")
+    elif file.matters:
+        sentences.append("No payment with another party is attributed to it.")
+    else:
+        sentences.append(f"The amount involved is {gap('amount and dates')}.")
+    sentences.append(f"The institution's case number is {file.case.id}.")
+    yield _paragraph(sentences)
+
+
+def _concern(matter: Matter) -> str:
+    if matter.findings:
+        return matter.title[0].lower() + matter.title[1:]
+    whose = "on the subject" if matter.kind == "listed_subject" else "on a counterparty"
+    return f"sanctions {whose}" if matter.is_certain else f"a possible sanctions match {whose}"
+
+
+def _subject(file: CaseFile) -> Iterator[str]:
+    yield _paragraph(subject.who(file))
+    yield _paragraph(subject.relationship(file))
+
+
+class _Activity:
+    """The matters in the order in which they began. No payment, and no party's standing, is told twice."""
+
+    def __init__(self, file: CaseFile, detail: Detail) -> None:
+        self._file = file
+        self._detail = detail
+        self._told: set[str] = set()
+        self._introduced: set[Key] = {one.listed_party.party for one in file.matters if one.listed_party}
+
+    def paragraphs(self) -> Iterator[str]:
+        matters = self._file.matters
+        if not matters:
+            yield gap("what happened; the payments show none of the patterns searched for")
+        told, rest = matters[: self._detail.matters], matters[self._detail.matters :]
+        for matter in sorted(told, key=self._place):
+            yield _paragraph(self._matter(matter))
+        if rest:
+            kinds = listing(dict.fromkeys(map(_concern, rest)))
+            yield f"The activity also includes {count(len(rest), 'further episode')}: {kinds}."
+        yield _paragraph(self._other_dealings())
+        if any(matter.payments for matter in matters):
+            yield "The attached spreadsheet lists each payment of this activity, with its date, amount and accounts."
+
+    def _place(self, matter: Matter) -> tuple[bool, bool, float]:
+        """What only adds to other matters comes after them."""
+        adds = not matter.is_certain or matter.kind in ("profile_deviation", "large_cash", "high_risk_country")
+        return adds, matter.kind == "listed_subject", matter.payments[0].order[0] if matter.payments else float("inf")
+
+    def _matter(self, matter: Matter) -> Iterator[str]:
+        file = self._file
+        yield patterns.what_happened(matter, file)
+        payments = matter.payments
+        if not (matter.is_own or matter.is_a_sequence):
+            payments = [payment for payment in payments if file.directory.side(payment) != "others"]
+        if matter.kind == "listed_subject" and matter not in file.involved.matters:
+            return
+        fresh = [payment for payment in payments if payment.id not in self._told]
+        if matter.kind == "profile_deviation" and len(fresh) < len(payments):
+            fresh = []  # what lifted it is told above, and the rest is everyday business
+        if payments and len(fresh) < len(payments):
+            yield "This includes payments described above."
+        self._told.update(payment.id for payment in fresh)
+        yield from self._particulars(fresh, matter)
+        named = list(payments)
+        around = movements.nearby(file, payments) if fresh and matter.findings else None
+        if around:
+            yield movements.source_or_use(file, *around)
+            named += around[1]
+        yield from self._introduce(file.directory.ends(named))
+
+    def _particulars(self, payments: Sequence[Entry], matter: Matter) -> Iterator[str]:
+        directory = self._file.directory
+        if len(payments) <= self._detail.payments or (matter.is_a_sequence and self._detail.payments):
+            yield from (movements.one_payment(payment, directory) for payment in payments)
+        else:
+            for own in grouped(payments, directory.side).values():  # so that no sum mixes money in and out
+                yield from movements.in_groups(own, directory, self._detail.groups)
+        yield from movements.countries(payments)
+
+    def _introduce(self, ends: Iterable[End]) -> Iterator[str]:
+        fresh = [end for end in ends if end.party not in self._introduced]
+        self._introduced.update(end.party for end in fresh)
+        yield from sanctions.who_they_are(fresh, self._file)
+
+    def _other_dealings(self) -> Iterator[str]:
+        file = self._file
+        dealings = grouped(file.payments("in", "out"), lambda payment: file.directory.other(payment).party)
+        flagged = [
+            own
+            for party, own in dealings.items()
+            if party not in self._introduced and file.directory.other(own[0]).flags
+        ]
+        for payments in flagged[: self._detail.groups]:
+            other = file.directory.other(payments[0])
+            dealt = movements.both_ways(payments, file.directory)
+            yield f"Apart from this activity, {span(payments)}, {file.name} {dealt} with {other}."
+            yield from self._introduce([other])
+        if len(flagged) > self._detail.groups:
+            yield f"There were dealings with {count(len(flagged) - self._detail.groups, 'further flagged customer')}."
+
+
+def own_notes(file: CaseFile) -> list[Memory]:
+    """What a person wrote. Code's and models' summaries speak of scores and searches."""
+    return [note for note in file.notes if note.content and note.written_by in ("analyst", None)]
+
+
+def _investigation(file: CaseFile, detail: Detail) -> Iterator[str]:
+    def said(text: str) -> str:
+        rest = f" {gap('the rest of this, which is too long to fit')}" if len(text) > detail.note_characters else ""
+        return stopped(quoted(text[: detail.note_characters])) + rest
+
+    events = [
+        (step.time[:19], f"{_step(step, number)}: {said(step.reason)}") for number, step in enumerate(file.case.steps)
+    ]
+    notes = own_notes(file)
+    events += [
+        ((note.created_at or "")[:19], f"the investigator noted: {said(note.content)}")
+        for note in notes[-detail.notes :]
+    ]
+    opening, *later = events
+    if file.decision:  # it comes last of all that happened in its second
+        later.append(later.pop(len(file.case.steps) - 2))
+    alert = file.facts.alert
+    sentences = []
+    if alert and alert.raised_on <= opening[0][:10]:
+        sentences.append(f"The institution's monitoring raised an alert on the subject on {alert.raised_on}.")
+    sentences += [f"On {time[:10]} {text}" for time, text in (opening, *sorted(later, key=lambda event: event[0]))]
+    if len(notes) > detail.notes:
+        sentences.append(gap(f"{count(len(notes) - detail.notes, 'earlier note')}, for which there is no room"))
+    if not notes:
+        sentences.append(gap("any explanation that the customer gave, or that none was asked for"))
+    yield _paragraph(sentences)
+    unsearched = file.work.patterns.not_checked if file.work.patterns else ["The payments could not be searched."]
+    yield _paragraph([*sanctions.screening(file), *unsearched])
+    if file.changes:
+        shown = [change[: detail.note_characters] for change in file.changes[: detail.notes]]
+        if len(shown) < len(file.changes):
+            shown.append(gap("further changes, which the case report lists"))
+        yield _paragraph(["The above is as it stood at the decision. The records have changed since.", *shown])
+
+
+def _step(step: Step, number: int) -> str:
+    if step.status == "open":
+        return f"the case was {'reopened' if number else 'opened'}, for this reason"
+    if step.status == "pending review":
+        return "the case was sent for review, with this reason"
+    if step.outcome == "SAR recommended":
+        return "the investigation ended with the decision to recommend this report, for this reason"
+    return f"the case was closed as {step.outcome}, for this reason"
+
+
+def _conclusion(file: CaseFile) -> Iterator[str]:
+    reasons = list(dict.fromkeys(patterns.why(matter) for matter in file.matters))
+    if reasons:
+        yield _paragraph(["The institution regards the activity as suspicious on these grounds.", *reasons])
+    else:
+        yield gap("why the institution finds this suspicious")
+    institution = file.institution
+    contact = ", ".join(filter(None, [institution.contact_office, institution.contact_phone]))
+    sentences = [] if file.decision else [gap("the decision; the case is not closed")]
+    sentences += [
+        gap("action taken on the accounts, and any earlier report or contact with law enforcement"),
+        f"Supporting records are available from {contact or gap('whom to contact')}, under case {file.case.id}.",
+    ]
+    yield _paragraph(sentences)

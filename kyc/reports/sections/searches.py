@@ -1,0 +1,94 @@
+"""The searches that were made while the case was open, each with the rows that it found."""
+
+from collections.abc import Iterator
+
+from kyc import schemas
+from kyc.domain.money import by_currency, money
+from kyc.domain.tracing.trails import every_hop
+from kyc.reports.case_file import CaseFile
+from kyc.reports.directory import Directory
+from kyc.reports.document import Block, Exhibit, Figure, Grid, Heading, Points, Text, plain
+from kyc.reports.leads import asked_about
+from kyc.reports.pictures.flows import draw_trace
+from kyc.text import count, listing
+from kyc.tools.casework.assessment import NOTES, Item
+from kyc.tools.core.evidence import Evidence
+from kyc.tools.core.statements import result_of
+from kyc.tools.trace import Trace
+
+MAX_ROWS = 40
+# A work-up is the body of the report, and notes are shown as they stand now.
+WITHOUT_ROWS = ("work_up", "recall_memories", "get_case")
+TRACE_LEGEND = "The amounts are the traced parts of payments. The subject is dark blue, and flagged parties are amber."
+
+
+def searches(file: CaseFile) -> Iterator[Block]:
+    distinct = {(item["name"], item["headline"]): item for item in file.leads if item["name"] not in NOTES}
+    if not (distinct or file.strangers):
+        return
+    yield Heading("Leads followed")
+    exhibits = [_exhibit(item, file) for item in distinct.values()]
+    first_lines = [item["headline"].partition("\n")[0] for item in distinct.values()]
+    yield Points([Text(line, [exhibit]) for line, exhibit in zip(first_lines, exhibits, strict=True)])
+    if file.strangers:
+        yield Text(f"Results left out, being about people to whom nothing here leads: {file.strangers}.", tone="quiet")
+
+
+def _exhibit(item: Item, file: CaseFile) -> Exhibit:
+    given = "; ".join(f"{name}: {str(value)[:120]}" for name, value in item["arguments"].items())
+    about = f"Run on {item['time'][:16].replace('T', ' ')} UTC by {item['user']}. {given}"
+    blocks: list[Block] = [Text(about, tone="quiet")]
+    result = result_of(Evidence.model_validate(item))
+    if isinstance(result, Trace):
+        blocks += _trace(result, file)
+    elif result and item["name"] not in WITHOUT_ROWS and asked_about(item):  # the whole bank's rows name strangers
+        for block in result.view():
+            blocks += _rows(block)
+    limits = [item["result"].get("coverage") or "", *(item["result"].get("warnings") or [])]
+    blocks.append(Text(" ".join(limits), tone="quiet"))
+    return Exhibit(item["name"].replace("_", " ").capitalize(), blocks)
+
+
+def _rows(block: schemas.Block) -> Iterator[Block]:
+    if isinstance(block, schemas.Table) and block.rows:
+        rows = [["" if cell is None else str(cell) for cell in row] for row in block.rows[:MAX_ROWS]]
+        yield Grid(block.columns, rows)
+        if len(block.rows) > MAX_ROWS:
+            yield Text(f"And {count(len(block.rows) - MAX_ROWS, 'further row')}.", tone="quiet")
+    elif isinstance(block, schemas.Tree):
+        lines = list(_lines(block))
+        yield Text(lines[0])
+        yield Points(plain(lines[1 : MAX_ROWS + 1]))
+        if len(lines) > MAX_ROWS + 1:
+            yield Text(f"And {count(len(lines) - MAX_ROWS - 1, 'further line')}.", tone="quiet")
+    elif isinstance(block, str):
+        yield Text(block)
+
+
+def _lines(tree: schemas.Tree | str) -> Iterator[str]:
+    if isinstance(tree, str):
+        yield tree
+        return
+    yield tree.label
+    for branch in tree.branches:
+        yield from _lines(branch)
+
+
+def _trace(trace: Trace, file: CaseFile) -> Iterator[Block]:
+    hops = list(every_hop(trace.trails))
+    holders = {hop.account_id: hop.owners for hop in hops if hop.account_id and hop.owners}
+    directory = Directory({**file.facts.holders, **holders}, file.facts.account_names, file.directory.own)
+    if drawing := draw_trace(trace, directory, to_fit_a_page=True):
+        yield Figure(drawing, TRACE_LEGEND)
+    rows = []
+    for hop in hops[:MAX_ROWS]:
+        payment = hop.transaction
+        ends = directory.payer(payment).cell, directory.payee(payment).cell
+        rows.append([payment.day, *ends, f"{payment.id}, {payment.money}", money(hop.amount, hop.currency)])
+    if len(hops) > MAX_ROWS:
+        rows.append(["", "", "", f"And {count(len(hops) - MAX_ROWS, 'further step')}", ""])
+    totals = []
+    for reason in dict.fromkeys(end.reason for end in trace.ends):
+        sums = by_currency((end.amount, end.currency) for end in trace.ends if end.reason == reason)
+        totals.append([f"Where the trail ends: {reason}", listing(map(str, sums))])
+    yield Grid(["Date", "From", "To", "Payment", "Traced part"], rows, ["Traced part"], totals)

@@ -1,0 +1,104 @@
+"""Screening in words: matches with lists, the bank's own flags, and what was screened."""
+
+from collections.abc import Iterable, Iterator
+
+from kyc.domain.screening.hits import Hit
+from kyc.reports.case_file import CaseFile
+from kyc.reports.directory import SUBJECT, End
+from kyc.reports.matters import Matter, hits_on, is_a_sanction
+from kyc.reports.phrases import FLAGS, gap, span, stopped
+from kyc.reports.wording.movements import both_ways
+from kyc.text import capitalised, count, listing, quoted
+from kyc.tools.owners import percent
+from kyc.tools.screening.hits import ONLY_THE_DEMO
+
+HITS_NAMED = 3
+_EFFECTS = {"asset freeze": "", "other restriction": "a restriction, not an asset freeze", "PEP": "a PEP record"}
+
+
+def match(whose_name: str, hit: Hit) -> str:
+    about = [f"entry {hit.id}", listing(hit.programmes, 3), _EFFECTS[hit.effect]]
+    if hit.listed_on:
+        about.append(f"listed on {hit.listed_on}")
+    text = f"{whose_name} matches {hit.name} on {hit.list_name} ({'; '.join(filter(None, about))})."
+    if hit.speaks_for:
+        text += f" Beyond the name: {listing(hit.speaks_for)}."
+    if hit.status == "confirmed":
+        return f"{text} The match is {stopped(hit.review or 'confirmed')}"
+    if hit.speaks_against:
+        text += f" The records differ: {listing(hit.speaks_against)}."
+    return f"{text} The match has not been confirmed."
+
+
+def matches(whose_name: str, hits: list[Hit]) -> Iterator[str]:
+    ordered = sorted(hits, key=lambda hit: hit.status != "confirmed")
+    yield from (match(whose_name, hit) for hit in ordered[:HITS_NAMED])
+    if len(hits) > HITS_NAMED:
+        yield f"It also resembles {count(len(hits) - HITS_NAMED, 'further entry', 'further entries')}."
+
+
+def what_happened(matter: Matter, file: CaseFile) -> str:
+    dealt = f"{capitalised(span(matter.payments))}, {file.name} {both_ways(matter.payments, file.directory)}"
+    if matter.kind == "listed_subject":
+        return " ".join([*_on_the_subject(matter, file), f"{dealt}." if matter.payments else "No payment is recorded."])
+    if matter.listed_party:
+        name = matter.listed_party.short
+        sentences = [f"{dealt} with {matter.listed_party}.", *matches(f"The name of {name}", matter.hits)]
+        if "sanctioned" in matter.listed_party.flags:
+            sentences.append(f"{name} is {FLAGS['sanctioned']}.")
+        return " ".join(sentences)
+    named = matter.named_on_payments
+    assert named
+    if named.where == "reference":
+        return " ".join([f"{dealt} with the reference {quoted(named.shown)}.", *matches("A name in it", matter.hits)])
+    account = f" (account {named.counterparty_account})" if named.counterparty_account else ""
+    return " ".join([f"{dealt} with {quoted(named.shown)}{account}.", *matches("That name", matter.hits)])
+
+
+def _on_the_subject(matter: Matter, file: CaseFile) -> Iterator[str]:
+    if file.profile and file.profile.sanctioned:
+        yield f"{file.name} is {FLAGS['sanctioned']}."
+    yield from matches(f"The name of {file.name}", matter.hits)
+    ownership = file.work.ownership
+    if ownership and (ownership.blocked or ownership.possibly_blocked):
+        owners = [
+            f"{one.known_name or one.id} ({percent(one.share, one.share_max)})"
+            for one in ownership.owners
+            if one.blocked
+        ]
+        if owners:
+            state = "is" if ownership.blocked else "may be"
+            yield f"{file.name} {state} blocked under the 50 percent rule."
+            yield f"Its sanctioned or blocked owners, with their effective shares, are {listing(owners)}."
+
+
+def why(matter: Matter) -> str:
+    text = "Dealings with a sanctioned party may be prohibited, and its funds may have to be blocked and reported."
+    return text if matter.is_certain else f"{text} This holds only if the match is confirmed."
+
+
+def who_they_are(ends: Iterable[End], file: CaseFile) -> Iterator[str]:
+    """Of those who are flagged or listed. Others need no sentence."""
+    for end in ends:
+        if end.party == SUBJECT:
+            continue
+        for holder in end.holders:
+            if holder.flags:
+                yield f"{holder.known_name or holder.id} is {listing(FLAGS[flag] for flag in holder.flags)}."
+        yield from matches(f"The name of {end.short}", hits_on(end, file.facts))
+
+
+def screening(file: CaseFile) -> Iterator[str]:
+    """What was screened, and any match that is no matter of its own."""
+    work = file.work
+    if not work.screening:
+        yield f"The subject was not screened against sanctions lists: {gap('screening')}."
+        return
+    if ONLY_THE_DEMO in work.screening.warnings:
+        yield f"The subject was screened only against an invented demonstration list: {gap('screening')}."
+    elif not any(map(is_a_sanction, work.screening.hits)):
+        yield f"Screening of the subject's name found no open sanctions match. {work.screening.coverage}"
+    yield from matches(f"The name of {file.name}", [hit for hit in work.screening.hits if not is_a_sanction(hit)])
+    for found in work.counterparty_screening.hits if work.counterparty_screening else []:
+        if found.hit.effect == "PEP":
+            yield match(f"The counterparty {quoted(found.shown)}", found.hit)
