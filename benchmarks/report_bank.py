@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import pairwise, product
 from pathlib import Path
 
 START = date(2025, 1, 6)
@@ -81,16 +82,10 @@ def _payments() -> Iterator[tuple[object, ...]]:
     chain = ["K0", "K1", "CHAIN-1", "K3", "K4", "K5"]
     for step in range(5):
         yield chain[step], chain[step + 1], 220 + step, 7000 - 50 * step
-    layers = (
-        [["PAIRS-1", "P1", "P2"], ["Q0", "Q1", "Q2"]],
-        [["U0", "U1", "U2"], ["STACK-1", "V1", "V2"], ["W0", "W1", "W2"]],
-    )
-    for shape in layers:
-        for depth in range(len(shape) - 1):
-            for number, payer in enumerate(shape[depth]):
-                for place, payee in enumerate(shape[depth + 1]):
-                    if number != place:
-                        yield payer, payee, 250 + 5 * depth + number / 4 + place / 16, 4000 + 1500 * depth + number
+    for layers in ([["PAIRS-1", "P1"], ["Q0", "Q1", "Q2"]], [["U0", "U1"], ["STACK-1", "V1", "V2"], ["W0", "W1"]]):
+        for depth, (payers, payees) in enumerate(pairwise(layers)):
+            for number, (payer, payee) in enumerate(product(payers, payees)):
+                yield payer, payee, 250 + 5 * depth + number / 4, 4000 + 10 * number
     yield "PAYROLL", "SLEEP-1", 0, 50
     yield "ESTATE", "SLEEP-1", 300, 60_000
     yield "SLEEP-1", "Z1", 308, 58_000

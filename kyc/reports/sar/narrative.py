@@ -17,6 +17,7 @@ from kyc.tools.memories.records import Memory
 
 MAX_CHARACTERS = 20_000
 HEADINGS = ("Introduction", "The subject", "The activity", "The investigation", "Conclusion")
+_LATER = {"large_cash": 1, "high_risk_country": 1, "profile_deviation": 2, "listed_subject": 3}
 _CUT = f"\n{gap('the rest, which was cut at the limit of 20,000 characters')}\n"
 
 
@@ -30,7 +31,7 @@ class Detail(NamedTuple):
 
 # From the fullest to the briefest. The first that fits the limit is taken.
 DETAILS = (
-    Detail(12, 10, 40, 6000, 200),
+    Detail(12, 8, 40, 6000, 200),
     Detail(5, 5, 20, 6000, 200),
     Detail(0, 3, 10, 3000, 60),
     Detail(0, 1, 5, 1000, 30),
@@ -116,10 +117,12 @@ class _Activity:
         if any(matter.payments for matter in matters):
             yield "The attached spreadsheet lists each payment of this activity, with its date, amount and accounts."
 
-    def _place(self, matter: Matter) -> tuple[bool, bool, float]:
-        """What only adds to other matters comes after them."""
-        adds = not matter.is_certain or matter.kind in ("profile_deviation", "large_cash", "high_risk_country")
-        return adds, matter.kind == "listed_subject", matter.payments[0].order[0] if matter.payments else float("inf")
+    def _place(self, matter: Matter) -> tuple[int, float]:
+        """What only adds to other matters comes after them, and so doesn't take their payments."""
+        rank = _LATER.get(matter.kind, 0)
+        if not matter.is_certain:
+            rank = max(_LATER.values())
+        return rank, matter.payments[0].order[0] if matter.payments else float("inf")
 
     def _matter(self, matter: Matter) -> Iterator[str]:
         file = self._file
@@ -145,11 +148,12 @@ class _Activity:
 
     def _particulars(self, payments: Sequence[Entry], matter: Matter) -> Iterator[str]:
         directory = self._file.directory
-        if len(payments) <= self._detail.payments or (matter.is_a_sequence and self._detail.payments):
+        if matter.is_a_sequence and self._detail.payments:
             yield from (movements.one_payment(payment, directory) for payment in payments)
+        elif len(payments) <= self._detail.payments:
+            yield from movements.one_by_one(payments, directory)
         else:
-            for own in grouped(payments, directory.side).values():  # so that no sum mixes money in and out
-                yield from movements.in_groups(own, directory, self._detail.groups)
+            yield from movements.in_groups(payments, directory, self._detail.groups)
         yield from movements.countries(payments)
 
     def _introduce(self, ends: Iterable[End]) -> Iterator[str]:

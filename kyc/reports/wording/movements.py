@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from kyc.domain.payments import DAY, Entry
 from kyc.reports.case_file import CaseFile
 from kyc.reports.directory import CASH, Directory, Side
-from kyc.reports.phrases import country_name, flow, grouped, largest_first, month_of, span, total
-from kyc.text import capitalised, count, listing, quoted
+from kyc.reports.phrases import country_name, flow, grouped, largest_first, span, total
+from kyc.text import count, listing, quoted
 
 NEARBY_DAYS = 30  # in which money may be the source or the use of a finding's
 NAMED_NEARBY = 4
 LONGEST_REFERENCE = 140
+_WAYS: dict[Side, tuple[str, str]] = {"in": ("credits", "to"), "out": ("debits", "from")}
 
 
 def one_payment(payment: Entry, directory: Directory) -> str:
@@ -21,36 +22,71 @@ def one_payment(payment: Entry, directory: Directory) -> str:
         text = f"{payment.money} in cash was taken out of account {payer.account}{at_branches([payment])}"
     else:
         text = f"{payer} paid {payment.money} to {payee}{by_channels([payment])}{at_branches([payment])}"
-    if payment.reference:
-        text += f", with the reference {quoted(payment.reference[:LONGEST_REFERENCE])}"
-    return f"On {payment.day}, {text}."
+    return f"On {payment.day}, {text}{_reference(payment)}."
+
+
+def one_by_one(payments: Sequence[Entry], directory: Directory) -> Iterator[str]:
+    """The subject's money in, and out, are each one sentence, which doesn't name the subject again and again."""
+    for side, own in grouped(payments, directory.side).items():
+        if side not in _WAYS or len(own) == 1:
+            yield from (one_payment(payment, directory) for payment in own)
+        else:
+            has_several = len({_own_account(payment, directory) for payment in own}) > 1
+            yield _run(own, directory, [_item([payment], directory, has_several) for payment in own], "")
 
 
 def in_groups(payments: Sequence[Entry], directory: Directory, most: int) -> Iterator[str]:
-    """By who paid whom; and by month, if that leaves only a few groups. The smallest are summed up."""
-    pairs = grouped(payments, lambda payment: (directory.payer(payment).party, directory.payee(payment).party))
-    groups = list(pairs.values())
-    if len(groups) <= 2:
-        groups = [month for group in groups for month in grouped(group, month_of).values()]
-    groups = largest_first(groups)
-    for group in sorted(groups[:most], key=lambda group: group[0].order):
-        yield one_payment(group[0], directory) if len(group) == 1 else _one_group(group, directory)
-    rest = [payment for group in groups[most:] for payment in group]
-    if rest:
-        yield f"There {'was' if len(rest) == 1 else 'were'} also {flow(rest, 'smaller payment')}, {span(rest)}."
+    """The subject's money by counterparty, and cash by branch. The smallest groups are summed up."""
+    for side, own in grouped(payments, directory.side).items():
+        if side not in _WAYS:
+            whose = "between the subject's own accounts" if side == "own" else "between the other parties"
+            yield f"The payments {whose} were {flow(own)}, {span(own)}."
+            continue
+        groups = largest_first(grouped(own, lambda one: (directory.other(one).party, one.branch)).values())
+        items = [_item(group, directory, names_account=False) for group in groups[:most]]
+        rest = [payment for group in groups[most:] for payment in group]
+        if rest:
+            items.append(f"and {flow(rest, 'further payment')}")
+        yield _run(own, directory, items, ", largest first,")
+        smallest, largest = (pick(own, key=lambda payment: payment.weight) for pick in (min, max))
+        if smallest.money != largest.money:
+            yield f"Single payments ranged from {smallest.money} to {largest.money}."
 
 
-def _one_group(payments: Sequence[Entry], directory: Directory) -> str:
-    payer, payee = directory.payer(payments[0]), directory.payee(payments[0])
-    sources, targets = accounts(one.from_account for one in payments), accounts(one.to_account for one in payments)
-    if payer.party == CASH:
-        text = f"{flow(payments, 'cash deposit')} were made into {targets}"
-    elif payee.party == CASH:
-        text = f"{flow(payments, 'cash withdrawal')} were made from {sources}"
+def _own_account(payment: Entry, directory: Directory) -> str | None:
+    return payment.to_account if directory.side(payment) == "in" else payment.from_account
+
+
+def _run(payments: Sequence[Entry], directory: Directory, items: list[str], order: str) -> str:
+    noun, way = _WAYS[directory.side(payments[0])]
+    own = accounts(_own_account(payment, directory) for payment in payments)
+    return f"The {noun} {way} {own}{order} were: {'; '.join(items)}."
+
+
+def _item(payments: Sequence[Entry], directory: Directory, names_account: bool) -> str:
+    """Of the subject's payments in one direction with one party."""
+    first = payments[0]
+    other, is_in = directory.other(first), directory.side(first) == "in"
+    text = total(payments)
+    if other.party == CASH:
+        text += " in cash"
     else:
-        text = f"{_with_accounts(payer.name, sources)} made {flow(payments)} to {_with_accounts(payee.name, targets)}"
-        text += by_channels(payments)
-    return f"{capitalised(span(payments))}, {text}{at_branches(payments)}."
+        theirs = accounts(directory.other(payment).account for payment in payments)
+        text += f" {'from' if is_in else 'to'} {_with_accounts(other.name, theirs)}{by_channels(payments)}"
+    text += at_branches(payments)
+    if len(payments) > 1:
+        return f"{text}, in {count(len(payments), 'payment')} {span(payments)}"
+    text += f" {span(payments)}"
+    if names_account:
+        text += f", {'into' if is_in else 'from'} {_own_account(first, directory)}"
+    return text + _reference(first)
+
+
+def _reference(payment: Entry) -> str:
+    if not payment.reference:
+        return ""
+    cut = "…" if len(payment.reference) > LONGEST_REFERENCE else ""
+    return f", with the reference {quoted(payment.reference[:LONGEST_REFERENCE] + cut)}"
 
 
 def _with_accounts(name: str | None, own_accounts: str) -> str:
@@ -103,7 +139,7 @@ def both_ways(payments: Sequence[Entry], directory: Directory) -> str:
     verbs: dict[Side, str] = {"in": "received {}", "out": "paid out {}", "own": "moved {} between own accounts"}
     parts = [verb.format(total(sides[side])) for side, verb in verbs.items() if side in sides]
     own = len(payments) - len(sides.get("others", []))
-    return f"{listing(parts)}, in {count(own, 'payment')}"
+    return f"{listing(parts)} in {'one payment' if own == 1 else count(own, 'payment')}"
 
 
 def nearby(file: CaseFile, payments: Sequence[Entry]) -> tuple[Side, list[Entry]] | None:
@@ -119,18 +155,17 @@ def nearby(file: CaseFile, payments: Sequence[Entry]) -> tuple[Side, list[Entry]
 
 def source_or_use(file: CaseFile, side: Side, payments: Sequence[Entry]) -> str:
     """It says what moved in those days, and not that it was the same money."""
+    when = f"During this activity and in the {NEARBY_DAYS} days after it"
     if side == "in":
-        when, verb, way = f"In the {NEARBY_DAYS} days before this activity and during it", "received", "from"
-    else:
-        when, verb, way = f"During this activity and in the {NEARBY_DAYS} days after it", "made", "to"
+        when = f"In the {NEARBY_DAYS} days before this activity and during it"
     if not payments:
-        return f"{when}, the records show no payment {'into' if side == 'in' else 'out of'} the accounts."
+        return f"{when}, the records show no payment {'into' if side == 'in' else 'out of'} the subject's accounts."
     groups = largest_first(grouped(payments, lambda payment: file.directory.other(payment).party).values())
-    parts = []
-    for group in groups[:NAMED_NEARBY]:
-        other = file.directory.other(group[0])
-        parts.append(f"{total(group)} {'in cash' if other.party == CASH else f'{way} {other}'} {span(group)}")
+    items = [_item(group, file.directory, names_account=False) for group in groups[:NAMED_NEARBY]]
     rest = [payment for group in groups[NAMED_NEARBY:] for payment in group]
     if rest:
-        parts.append(f"{total(rest)} {way} {count(len(groups) - NAMED_NEARBY, 'other party', 'other parties')}")
-    return f"{when}, {file.name} {verb} {flow(payments)}: {'; '.join(parts)}."
+        items.append(f"and {flow(rest, 'further payment')}")
+    verb = "received" if side == "in" else "paid out"
+    if len(items) == 1:
+        return f"{when}, {file.name} {verb} {items[0]}."
+    return f"{when}, {file.name} {verb} {total(payments)}: {'; '.join(items)}."

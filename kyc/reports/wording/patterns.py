@@ -75,6 +75,8 @@ def what_happened(matter: Matter, file: CaseFile) -> str:
         return _shared_identity(matter, file)
     if not matter.payments:
         return "Its payments are no longer in the records."
+    if matter.kind == "profile_deviation":
+        return _turnover(matter, file)
     text = f"{capitalised(span(matter.payments))}, {_WHAT[matter.kind](matter, file)}."
     is_at_the_centre = matter.kind not in ("ring", "chain", "bipartite", "stack", "scatter_gather")
     if not (is_at_the_centre and _centre(matter, file).party == SUBJECT):
@@ -175,7 +177,7 @@ def _turnover(matter: Matter, file: CaseFile) -> str:
     months = [f"{total(payments)} in {month}" for month, payments in grouped(matter.payments, month_of).items()]
     declared = file.on_file("expected_monthly_turnover")
     against = f", against a declared monthly turnover of {declared}" if declared else ""
-    return f"{file.name} received {listing(months)}{against}"
+    return f"{capitalised(file.name)} received {listing(months)}{against}."
 
 
 def _risky_countries(matter: Matter, file: CaseFile) -> str:
@@ -209,6 +211,5 @@ _WHAT: dict[MatterKind, Callable[[Matter, CaseFile], str]] = {
     "dormant_reactivation": _waking,
     "structuring": _cash,
     "large_cash": _cash,
-    "profile_deviation": _turnover,
     "high_risk_country": _risky_countries,
 }

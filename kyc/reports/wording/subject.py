@@ -119,7 +119,7 @@ def how_much(file: CaseFile) -> Iterator[str]:
     if worth is not None and currencies != {"USD"}:
         text += f", worth {money(round(worth, 2), 'USD')} at the rates of those days"
     if not involved.has_uncounted:
-        yield f"{text}, in {count(len(involved.counted), 'payment')}."
+        yield f"{text}, in {count(len(involved.counted), 'payment')}." if len(involved.counted) > 1 else f"{text}."
     else:
         yield f"{text}."
         sides = grouped(involved.counted, file.directory.side)
