@@ -238,7 +238,7 @@ def test_memories_a_case_and_its_report_leave_the_source_data_as_it_was(foreign,
     assert "TXN_1" in [entity.id for entity in call(foreign, "get_case").entities]
     assert kyc("report").code == 0
     narrative = next((foreign.settings.home / "reports").glob("*.txt")).read_text(encoding="utf-8")
-    assert "On 2025-03-01, 5,000.50 moved from account ACCT_1" in narrative
+    assert "(account ACCT_1) paid 5,000.50 to " in narrative
     assert "currency" in narrative and "USD" not in narrative
     now = call(foreign, "list_alerts").alerts
     assert [(alert.id, alert.score) for alert in now] == [(alert.id, alert.score) for alert in alerts]

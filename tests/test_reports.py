@@ -137,7 +137,25 @@ def test_a_narrative_says_who_where_whence_and_what_the_analyst_learned(varied, 
         *("$10,000", "a teller's tip", "refused to say", "no purpose was given", "Financial Crime Unit"),
     ):
         assert fact in narrative
-    assert re.findall(r"\[to be completed: (\w+ \w+)", narrative) == ["action taken"]
+    assert re.findall(r"\[(?:to be completed: )?(\w+ \w+)", narrative) == ["action taken"]
+
+
+def test_a_narrative_claims_nothing_of_days_that_the_records_lack(empty, kyc, report):
+    cash = [payment(f"K{n}", "A", None, 3 + n, 9500) for n in range(3)]
+    load(empty.graph, [payment("FIRST", "X", "Y", 0, 5), *cash], [{"id": "C1", "name": "Ana"}], [("C1", "A")])
+    kyc("case", "open", "C1", "--reason", "a tip")
+    narrative = text_of(report("C1", "sar")["-sar.txt"])
+    assert "when the records begin" in narrative and "30 days" not in narrative
+
+
+def test_an_unreviewed_match_is_no_ground_beside_a_finding(varied, kyc, report):
+    load(varied.graph, [payment(f"K{n}", None, "PAYER-1", 400 + n, 9500) for n in range(3)])
+    kyc("case", "open", "PAYER", "--reason", "a tip")
+    files = report("PAYER", "sar", "case")
+    narrative = text_of(files["-sar.txt"])
+    assert "whether the possible sanctions match of Zenith" in narrative and "sanctioned party" not in narrative
+    assert "Zenith" not in text_of(files["-sar.csv"]) and "involved is 28,500.00 USD" in narrative
+    assert "Sanctions: a counterparty, not confirmed" in text_of(files[".html"])
 
 
 def test_what_the_institution_has_not_set_is_a_placeholder_and_is_listed(varied, kyc, report):

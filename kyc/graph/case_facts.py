@@ -23,6 +23,18 @@ RETURN toString(coalesce(a.value, a.name, a.id)) AS text, toStringOrNull(a.city)
   toStringOrNull(a.country) AS country
 ORDER BY a.id
 """
+SHARERS = """
+MATCH (c:Customer) WHERE c.id IN $ids
+RETURN c.id AS id, toStringOrNull(c.birth_date) AS birth_date,
+  [(c)-[:LIVES_AT]->(a) | toString(coalesce(a.value, a.name, a.id))] AS addresses,
+  [(c)-[:OWNS]->(a:Account) | a.id] AS accounts
+ORDER BY id
+"""
+# Only zoned times, which the index can order. A graph with others has no known end.
+LATEST = """
+MATCH (t:Transaction) WHERE t.timestamp > datetime('-9999-01-01')
+RETURN t.timestamp.epochMillis AS time ORDER BY t.timestamp DESC LIMIT 1
+"""
 ALERT = """
 MATCH (a:KycAlert {label: $label, subject_id: $id}) WHERE NOT a.is_past AND a.status <> 'withdrawn'
 RETURN a.id AS id, a.rule AS rule, a.raised_on AS raised_on
@@ -35,6 +47,15 @@ class Address(BaseModel):
     state: str | None = None
     zip: str | None = None
     country: str | None = None
+
+
+class Sharer(BaseModel):
+    """Another customer with the subject's identity details."""
+
+    id: str
+    birth_date: str | None
+    addresses: list[str]
+    accounts: list[str]
 
 
 class RaisedAlert(BaseModel):
@@ -65,6 +86,14 @@ def _priced(ledger: Ledger, row: Row) -> Entry:
 
 def addresses_of(graph: Graph, customer: str) -> list[Address]:
     return [Address(**row) for row in graph.read(ADDRESSES, id=customer)]
+
+
+def sharers(graph: Graph, customers: list[str]) -> list[Sharer]:
+    return [Sharer(**row) for row in graph.read(SHARERS, ids=customers)]
+
+
+def data_end(graph: Graph) -> int | None:
+    return next((row["time"] for row in graph.read(LATEST)), None)
 
 
 def alert_on(graph: Graph, subject: Key) -> RaisedAlert | None:

@@ -7,8 +7,8 @@ from kyc.domain.cases import Case, Step
 from kyc.domain.payments import Entry
 from kyc.reports.directory import Directory, Side
 from kyc.reports.matters import Involved, Matter, involved_in, matters_in
-from kyc.reports.phrases import grouped
-from kyc.schemas import known_name
+from kyc.reports.phrases import country_name, grouped
+from kyc.schemas import Key, known_name
 from kyc.tools.casework.assessment import Item
 from kyc.tools.casework.facts import Facts
 from kyc.tools.customer import Profile
@@ -56,15 +56,28 @@ class CaseFile:
 
     @cached_property
     def directory(self) -> Directory:
-        return Directory(self.facts.holders, self.facts.account_names, set(self.facts.accounts))
+        hits = [(found.key, found.hit) for found in self.facts.hits_of_others]
+        for named in self.work.counterparty_screening.hits if self.work.counterparty_screening else []:
+            if named.counterparty_account and named.where == "name":
+                hits.append((Key("Account", named.counterparty_account), named.hit))
+        matches = {key: "possible list match" for key, _ in hits}
+        matches |= {key: "list match" for key, hit in hits if hit.status == "confirmed"}
+        facts = self.facts
+        home = country_name(self.profile.country) if self.profile and self.profile.country else None
+        return Directory(facts.holders, facts.account_names, set(facts.accounts), matches, facts.countries, home)
 
     @cached_property
     def matters(self) -> list[Matter]:
         return matters_in(self.facts, self.directory)
 
+    @property
+    def reported(self) -> list[Matter]:
+        """What a SAR tells. A match that nobody has confirmed is no ground, unless it is the only one."""
+        return [matter for matter in self.matters if matter.is_certain] or self.matters
+
     @cached_property
     def involved(self) -> Involved:
-        return involved_in(self.matters, self.directory)
+        return involved_in(self.reported, self.directory)
 
     @cached_property
     def _by_side(self) -> dict[Side, list[Entry]]:

@@ -5,9 +5,8 @@ from kyc.reports.document import Block, Document, Heading, Pairs, Text
 from kyc.reports.phrases import gap
 from kyc.reports.sections import activity, history, parties
 from kyc.reports.sections.findings import Findings
-from kyc.reports.sections.searches import searches
+from kyc.reports.sections.searches import leads_of, searches
 from kyc.reports.wording.patterns import why
-from kyc.tools.casework.assessment import NOTES
 
 PATTERNS = (
     "The payments were searched for structuring, large cash, circles, chains and layers of transfers, collection and "
@@ -59,10 +58,8 @@ def closing_memo(file: CaseFile) -> Document:
     ]
     if file.work.ownership:
         checks.append(("Owners", [Text(file.work.ownership.headline())]))
-    leads = [item for item in file.leads if item["status"] == "ok" and item["name"] not in (*NOTES, "work_up")]
-    if leads:
-        headlines = dict.fromkeys(item["headline"].partition("\n")[0] for item in leads)
-        checks.append(("Leads followed", [Text(headline) for headline in headlines]))
+    if leads := leads_of(file):
+        checks.append(("Leads followed", [Text(item["headline"]) for item in leads]))
     blocks: list[Block] = [Pairs(summary, is_summary=True), *parties.record(file)]
     blocks += [Heading("What was checked, and found"), Pairs(checks)]
     blocks += [*history.not_checked(file), *history.steps_and_notes(file), *history.signatures()]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from kyc.domain.parties import Party
-from kyc.domain.payments import Payment
+from kyc.domain.payments import Entry, Payment
+from kyc.reports.phrases import country_name
 from kyc.schemas import Key
 from kyc.text import listing
 
@@ -19,10 +20,12 @@ class End(NamedTuple):
     name: str | None
     account: str | None = None
     holders: Sequence[Party] = ()
+    match: str | None = None  # with a list
 
     @property
     def flags(self) -> list[str]:
-        return list(dict.fromkeys(flag for holder in self.holders for flag in holder.flags))
+        flags = [flag for holder in self.holders for flag in holder.flags]
+        return list(dict.fromkeys(filter(None, [*flags, self.match])))
 
     @property
     def short(self) -> str:
@@ -46,6 +49,9 @@ class Directory:
     holders: Mapping[str, Sequence[Party]]  # by account
     names: Mapping[str, str | None] = field(default_factory=dict)  # of accounts with no known holder
     own: Collection[str] = ()  # the subject's accounts
+    matches: Mapping[Key, str] = field(default_factory=dict)  # by customer or account
+    countries: Mapping[str, str] = field(default_factory=dict)  # by customer
+    home: str | None = None  # the subject's country
 
     def payer(self, payment: Payment) -> End:
         return self._end(payment.from_account, payment.from_name, payment)
@@ -56,6 +62,13 @@ class Directory:
     def other(self, payment: Payment) -> End:
         """The end that is not the subject's."""
         return self.payer(payment) if self.side(payment) == "in" else self.payee(payment)
+
+    def far_country(self, payment: Entry) -> str | None:
+        """Of the end that is not the subject's: as the payment states it, or else that of the customer there."""
+        stated = payment.from_country if self.side(payment) == "in" else payment.to_country
+        holders = self.other(payment).holders
+        country = stated or (self.countries.get(holders[0].id) if holders else None)
+        return country_name(country) if country else None
 
     def side(self, payment: Payment) -> Side:
         if payment.to_account in self.own:
@@ -68,7 +81,9 @@ class Directory:
         party = Key("Customer", holders[0].id) if holders else Key("Account", account)
         if account in self.own:
             party = SUBJECT
-        return End(party, name or name_on_payment or self.names.get(account), account, holders)
+        keys = [Key("Account", account), *(Key("Customer", holder.id) for holder in holders)]
+        match = next((self.matches[key] for key in keys if key in self.matches), None)
+        return End(party, name or name_on_payment or self.names.get(account), account, holders, match)
 
     def ends(self, payments: Iterable[Payment]) -> list[End]:
         """Each party once, in the order met."""

@@ -53,11 +53,13 @@ def edd_review(file: CaseFile) -> Document:
 
 def _next_review(file: CaseFile) -> list[Text]:
     risk = file.work.risk
-    if not (risk and risk.next_review):
-        return []
-    return [
-        Text(f"The last review was on {risk.last_review}. At this rating, the next falls due on {risk.next_review}.")
-    ]
+    texts = []
+    if risk and risk.rating_on_file and risk.rating_on_file.lower() != risk.rating:
+        texts.append(Text(f"The rating on file is {risk.rating_on_file}, and this review doesn't change it."))
+    if risk and risk.next_review:
+        due = f"is overdue since {risk.next_review}" if risk.is_overdue else f"falls due on {risk.next_review}"
+        texts.append(Text(f"The last review was on {risk.last_review}. At the assessed rating, the next {due}."))
+    return texts
 
 
 def _beside(file: CaseFile) -> Grid:
@@ -111,6 +113,8 @@ def _funds(file: CaseFile) -> Iterator[Block]:
     yield Heading("Source and use of funds")
     declared = file.on_file("source_of_funds", "source_of_wealth")
     yield Text(f"The declared source is: {declared or gap('source of funds and of wealth, and the proof of it')}")
+    if file.notes:
+        yield Text("What was learned in this case is under “Decisions and notes”.", tone="quiet")
     for title, payments in (
         ("Where the money came from", file.payments("in")),
         ("Where it went", file.payments("out")),

@@ -49,7 +49,7 @@ def sar(file: CaseFile, completed: str | None) -> Written:
     text = completed or narrative(file)
     written = _sar_texts(file, text)
     name = f"{_stem(file)}-sar"
-    has_payments = any(matter.payments for matter in file.matters)
+    has_payments = any(matter.payments for matter in file.reported)
     xml, written.missing = batch_xml(file, text, f"{name}.csv" if has_payments else None)
     written.files[f"{name}.xml"] = xml.encode()
     if completed:

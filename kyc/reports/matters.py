@@ -153,10 +153,9 @@ def involved_in(matters: Sequence[Matter], directory: Directory) -> Involved:
 
 
 def _that_count(matters: Sequence[Matter]) -> list[Matter]:
-    """A possible match counts only where there is nothing else. So does a month's turnover, with its salary."""
+    """A month's turnover holds the salary too, so it counts only where there is nothing else."""
     paid = [matter for matter in matters if matter.payments]
-    firm = [matter for matter in paid if matter.is_certain]
-    return [matter for matter in firm if matter.kind != "profile_deviation"] or firm or paid
+    return [matter for matter in paid if matter.kind != "profile_deviation"] or paid
 
 
 def _stretches(matters: Sequence[Matter], directory: Directory) -> list[list[Entry]]:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 from typing import TypeVar
 
 from kyc.domain.money import by_currency
-from kyc.domain.payments import UNDATED, Entry, Payment
+from kyc.domain.payments import DAY, UNDATED, Entry, Payment
 from kyc.domain.screening.countries import country_code
 from kyc.text import count, listing
 
@@ -14,6 +15,7 @@ K = TypeVar("K", bound=Hashable)
 P = TypeVar("P", bound=Payment)
 
 GAP = "[to be completed:"
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 FLAGS = {
     "sanctioned": "marked as sanctioned in the institution's records",
     "watchlisted": "on the institution's internal watchlist",
@@ -71,6 +73,16 @@ def largest_first(groups: Iterable[list[Entry]]) -> list[list[Entry]]:
 
 def month_of(payment: Payment) -> str:
     return payment.day[:7] if payment.timestamp else "undated"
+
+
+def month_name(month: str) -> str:
+    """ "2025-10" as "October 2025"."""
+    year, _, number = month.partition("-")
+    return f"{_MONTHS[int(number) - 1]} {year}" if number else month
+
+
+def day_at(time: float) -> str:
+    return str(date(1970, 1, 1) + timedelta(days=time // DAY))
 
 
 def country_name(text: str) -> str:

@@ -10,7 +10,7 @@ from kyc.graph.vocabulary import IDENTIFIERS
 from kyc.reports.leads import objects
 from kyc.reports.pictures.picture import MAX_ARROWS, Arrow, Box, Picture
 from kyc.schemas import Key
-from kyc.tools.owners import Owner, Ownership, percent
+from kyc.tools.owners import Holding, Owner, Ownership, percent
 
 Part = dict[str, Any]  # an object inside a result, as evidence stores it
 
@@ -36,15 +36,21 @@ def ownership_picture(ownership: Ownership, most: int = MAX_ARROWS) -> Picture:
     for owner in ownership.owners:
         boxes.setdefault(Key(owner.label, owner.id), _owner_box(owner))
     links = []
+    stakes: dict[Key, list[Holding]] = {}
     for holding in ownership.holdings:
-        holder = boxes.get(Key(holding.owner_label, holding.owner_id))
-        held = boxes.get(Key(holding.company_label, holding.company_id))
-        share = percent(holding.share, holding.share_max)
-        if holder and held and holder != held:
-            links.append(_Link(holder, held, (share,), share + holding.note))
-    if links and ownership.unexplained_share:
-        rest = Box("unexplained", ("Unexplained", "along all chains"), "other")
-        links.insert(0, _Link(rest, boxes[company], (percent(ownership.unexplained_share, 0),)))
+        stakes.setdefault(Key(holding.company_label, holding.company_id), []).append(holding)
+    for owner in ownership.owners:
+        if owner.is_company:
+            stakes.setdefault(Key(owner.label, owner.id), [])
+    for held, holdings in stakes.items():
+        for holding in holdings:
+            holder = Key(holding.owner_label, holding.owner_id)
+            share = percent(holding.share, holding.share_max)
+            if holder != held and {holder, held} <= boxes.keys():
+                links.append(_Link(boxes[holder], boxes[held], (share,), share + holding.note))
+        rest = round(100 - sum(holding.share_max for holding in holdings), 4)
+        if rest > 0 and ownership.unexplained_share and held in boxes:
+            links.append(_Link(Box(("rest", held), ("Unexplained",), "other"), boxes[held], (percent(rest, 0),)))
     picture = _picture(links, [company], most)
     picture.way = "down"
     return picture

@@ -8,8 +8,8 @@ from kyc.reports.pictures.shapes import Caption, Drawing, DrawnArrow, DrawnBox, 
 from kyc.reports.pictures.web import joining
 
 SHAFT = 44  # pixels of an arrow that its label leaves showing
-GAP = 24
-BULGE = 50  # how much further out the middle of each side stands
+GAP = 14
+BULGE = 26  # how much further out the middle of each side stands
 
 
 def round_the_ring(picture: Picture) -> list[Arrow] | None:

@@ -36,9 +36,7 @@ def attachment(file: CaseFile) -> tuple[str, str | None]:
 
 
 def _payments(file: CaseFile) -> list[Entry]:
-    """Not the whole history of a subject whose listing is only possible, if the case is about something else."""
-    matters = [matter for matter in file.matters if matter.kind != "listed_subject"] + file.involved.matters
-    ids = {payment.id for matter in matters for payment in matter.payments}
+    ids = {payment.id for matter in file.reported for payment in matter.payments}
     return [payment for payment in file.facts.payments if payment.id in ids]
 
 

@@ -53,6 +53,8 @@ def batch_xml(file: CaseFile, narrative: str, attachment_name: str | None) -> tu
     has_cash = any(payment.channel == "cash" for payment in payments)
     add_filer(batch, activity, file.institution, branches_of(payments), has_cash)
     add_subject(batch, activity, file)
+    if any(len(one.principal_customers) > 1 for matter in file.reported for one in matter.findings):
+        batch.lacks("any of the other participants who should be subjects too")
     amount = _add_suspicion(batch, batch.group(activity, "SuspiciousActivity"), file)
     text = narrative.rstrip()
     for number, start in enumerate(range(0, len(text), BLOCK), 1):
@@ -74,19 +76,21 @@ def _day(day: str) -> str:
 def _add_suspicion(batch: Batch, element: Element, file: CaseFile) -> int:
     """Returns the amount, in whole dollars rounded up."""
     worth = in_dollars(file)
-    if worth is None:
+    if file.reported and not any(matter.payments for matter in file.reported):
+        batch.value(element, "NoAmountInvolvedIndicator", "Y")
+    elif worth is None:
         batch.value(element, "AmountUnknownIndicator", "Y")
         batch.lacks("the amount in US dollars")
     days = [_day(day) for day in days_of(file.involved.payments) if day.startswith(("19", "20"))]
-    opened = _day(file.case.steps[0].time)
-    batch.code(element, "SuspiciousActivityFromDateText", days[0] if days else None, opened, "the activity's dates")
+    dealt_on = [day for day in days_of(file.facts.payments) if day.startswith(("19", "20"))]
+    stand_in = _day(dealt_on[0] if dealt_on else file.case.steps[0].time)
+    batch.code(element, "SuspiciousActivityFromDateText", days[0] if days else None, stand_in, "the activity's dates")
     if len(days) > 1:
         batch.value(element, "SuspiciousActivityToDateText", days[-1])
     amount = math.ceil(worth or 0)
     if worth is not None:
         batch.value(element, "TotalSuspiciousAmountText", amount)
-    matters = [matter for matter in file.matters if matter.is_certain] or file.matters
-    subtypes = sorted({subtype for matter in matters for subtype in _subtypes(matter)})
+    subtypes = sorted({subtype for matter in file.reported for subtype in _subtypes(matter)})
     for subtype in subtypes or [OTHER]:
         classification = batch.group(element, "SuspiciousActivityClassification")
         if subtype == OTHER:

@@ -12,12 +12,18 @@ from kyc.reports.matters import Matter
 from kyc.reports.phrases import gap, grouped, span, stopped
 from kyc.reports.wording import movements, patterns, sanctions, subject
 from kyc.schemas import Key
-from kyc.text import UNSAFE, count, listing, quoted
+from kyc.text import UNSAFE, capitalised, count, listing, quoted
 from kyc.tools.memories.records import Memory
 
 MAX_CHARACTERS = 20_000
 HEADINGS = ("Introduction", "The subject", "The activity", "The investigation", "Conclusion")
-_LATER = {"large_cash": 1, "high_risk_country": 1, "profile_deviation": 2, "listed_subject": 3}
+_LATER = {
+    "listed_counterparty": 1,
+    "large_cash": 1,
+    "high_risk_country": 1,
+    "profile_deviation": 2,
+    "listed_subject": 3,
+}
 _CUT = f"\n{gap('the rest, which was cut at the limit of 20,000 characters')}\n"
 
 
@@ -57,12 +63,16 @@ def _paragraph(sentences: Iterable[str]) -> str:
 def _introduction(file: CaseFile) -> Iterator[str]:
     for partial in file.gaps:
         yield _paragraph([f"[Not ready to file. {partial} Then write this draft again.]"])
-    if file.decision and file.decision.outcome not in ("SAR recommended", "escalate"):
+    if not file.decision:
+        yield "[Not ready to file. No decision is recorded: the case is not closed.]"
+    elif file.decision.outcome == "escalate":
+        yield "[Not ready to file. The case was escalated, and no decision to file is recorded.]"
+    elif file.decision.outcome != "SAR recommended":
         yield f"[Not ready to file. The case was closed as {file.decision.outcome}.]"
     filer = file.institution.name or gap("the filing institution")
-    main = [matter for matter in file.matters if matter.is_own and matter.is_certain] or file.matters
+    main = [matter for matter in file.reported if matter.is_own] or file.reported
     concerns = listing(dict.fromkeys(_concern(matter) for matter in main)) or gap("the nature of the activity")
-    sentences = [f"{filer} is filing this report on {file.name}, because of {concerns}."]
+    sentences = [stopped(f"{filer} is filing this report on {file.name}"), f"It concerns {concerns}."]
     payments = file.involved.payments
     if payments:
         own = movements.accounts(
@@ -75,7 +85,7 @@ def _introduction(file: CaseFile) -> Iterator[str]:
         if any(one.channel == "cash" and not one.branch for one in payments):
             sentences.append(f"The cash was handled at {gap('branch or location')}.")
     elif file.matters:
-        sentences.append("No payment with another party is attributed to it.")
+        sentences.append("No suspicious payment was identified.")
     else:
         sentences.append(f"The amount involved is {gap('amount and dates')}.")
     sentences.append(f"The institution's case number is {file.case.id}.")
@@ -85,8 +95,11 @@ def _introduction(file: CaseFile) -> Iterator[str]:
 def _concern(matter: Matter) -> str:
     if matter.findings:
         return matter.title[0].lower() + matter.title[1:]
-    whose = "on the subject" if matter.kind == "listed_subject" else "on a counterparty"
-    return f"sanctions {whose}" if matter.is_certain else f"a possible sanctions match {whose}"
+    if matter.kind == "listed_subject":
+        return (
+            "the subject's being under sanctions" if matter.is_certain else "a possible sanctions match on the subject"
+        )
+    return f"payments with a {'' if matter.is_certain else 'possibly '}sanctioned party"
 
 
 def _subject(file: CaseFile) -> Iterator[str]:
@@ -101,10 +114,10 @@ class _Activity:
         self._file = file
         self._detail = detail
         self._told: set[str] = set()
-        self._introduced: set[Key] = {one.listed_party.party for one in file.matters if one.listed_party}
+        self._introduced: set[Key] = {one.listed_party.party for one in file.reported if one.listed_party}
 
     def paragraphs(self) -> Iterator[str]:
-        matters = self._file.matters
+        matters = self._file.reported
         if not matters:
             yield gap("what happened; the payments show none of the patterns searched for")
         told, rest = matters[: self._detail.matters], matters[self._detail.matters :]
@@ -119,10 +132,8 @@ class _Activity:
 
     def _place(self, matter: Matter) -> tuple[int, float]:
         """What only adds to other matters comes after them, and so doesn't take their payments."""
-        rank = _LATER.get(matter.kind, 0)
-        if not matter.is_certain:
-            rank = max(_LATER.values())
-        return rank, matter.payments[0].order[0] if matter.payments else float("inf")
+        began = matter.payments[0].order[0] if matter.payments else float("inf")
+        return _LATER.get(matter.kind, 0), began
 
     def _matter(self, matter: Matter) -> Iterator[str]:
         file = self._file
@@ -130,20 +141,18 @@ class _Activity:
         payments = matter.payments
         if not (matter.is_own or matter.is_a_sequence):
             payments = [payment for payment in payments if file.directory.side(payment) != "others"]
-        if matter.kind == "listed_subject" and matter not in file.involved.matters:
-            return
         fresh = [payment for payment in payments if payment.id not in self._told]
         if matter.kind == "profile_deviation" and len(fresh) < len(payments):
             fresh = []  # what lifted it is told above, and the rest is everyday business
-        if payments and len(fresh) < len(payments):
-            yield "This includes payments described above."
         self._told.update(payment.id for payment in fresh)
-        yield from self._particulars(fresh, matter)
+        if fresh:
+            yield from self._particulars(payments, matter)
+        yield from patterns.background(matter, file)
         named = list(payments)
         around = movements.nearby(file, payments) if fresh and matter.findings else None
         if around:
-            yield movements.source_or_use(file, *around)
-            named += around[1]
+            yield movements.source_or_use(file, around)
+            named += around.payments
         yield from self._introduce(file.directory.ends(named))
 
     def _particulars(self, payments: Sequence[Entry], matter: Matter) -> Iterator[str]:
@@ -154,7 +163,6 @@ class _Activity:
             yield from movements.one_by_one(payments, directory)
         else:
             yield from movements.in_groups(payments, directory, self._detail.groups)
-        yield from movements.countries(payments)
 
     def _introduce(self, ends: Iterable[End]) -> Iterator[str]:
         fresh = [end for end in ends if end.party not in self._introduced]
@@ -167,12 +175,12 @@ class _Activity:
         flagged = [
             own
             for party, own in dealings.items()
-            if party not in self._introduced and file.directory.other(own[0]).flags
+            if party not in self._introduced and any(holder.flags for holder in file.directory.other(own[0]).holders)
         ]
         for payments in flagged[: self._detail.groups]:
             other = file.directory.other(payments[0])
             dealt = movements.both_ways(payments, file.directory)
-            yield f"Apart from this activity, {span(payments)}, {file.name} {dealt} with {other}."
+            yield f"Apart from this activity, {span(payments)}, {file.name} dealt with {other}, and {dealt}."
             yield from self._introduce([other])
         if len(flagged) > self._detail.groups:
             yield f"There were dealings with {count(len(flagged) - self._detail.groups, 'further flagged customer')}."
@@ -203,7 +211,10 @@ def _investigation(file: CaseFile, detail: Detail) -> Iterator[str]:
     sentences = []
     if alert and alert.raised_on <= opening[0][:10]:
         sentences.append(f"The institution's monitoring raised an alert on the subject on {alert.raised_on}.")
-    sentences += [f"On {time[:10]} {text}" for time, text in (opening, *sorted(later, key=lambda event: event[0]))]
+    day = None
+    for time, text in (opening, *sorted(later, key=lambda event: event[0])):
+        sentences.append(capitalised(text) if time[:10] == day else f"On {time[:10]} {text}")
+        day = time[:10]
     if len(notes) > detail.notes:
         sentences.append(gap(f"{count(len(notes) - detail.notes, 'earlier note')}, for which there is no room"))
     if not notes:
@@ -225,18 +236,25 @@ def _step(step: Step, number: int) -> str:
         return "the case was sent for review, with this reason"
     if step.outcome == "SAR recommended":
         return "the investigation ended with the decision to recommend this report, for this reason"
+    if step.outcome == "escalate":
+        return "the case was escalated, for this reason"
     return f"the case was closed as {step.outcome}, for this reason"
 
 
 def _conclusion(file: CaseFile) -> Iterator[str]:
-    reasons = list(dict.fromkeys(patterns.why(matter) for matter in file.matters))
+    reasons = list(dict.fromkeys(patterns.why(matter) for matter in file.reported))
     if reasons:
-        yield _paragraph(["The institution regards the activity as suspicious on these grounds.", *reasons])
+        yield _paragraph(["The activity is reported as suspicious on these grounds.", *reasons])
     else:
         yield gap("why the institution finds this suspicious")
     institution = file.institution
     contact = ", ".join(filter(None, [institution.contact_office, institution.contact_phone]))
-    sentences = [] if file.decision else [gap("the decision; the case is not closed")]
+    kinds = {matter.kind for matter in file.reported}
+    sentences = []
+    if "large_cash" in kinds:
+        sentences.append(gap("whether currency transaction reports were filed for those days"))
+    if kinds & {"listed_subject", "listed_counterparty"}:
+        sentences.append(gap("whether funds were blocked or rejected, and whether that was reported"))
     sentences += [
         gap("action taken on the accounts, and any earlier report or contact with law enforcement"),
         f"Supporting records are available from {contact or gap('whom to contact')}, under case {file.case.id}.",

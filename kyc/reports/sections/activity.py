@@ -6,7 +6,7 @@ from kyc.domain.payments import Entry
 from kyc.reports.case_file import CaseFile
 from kyc.reports.directory import CASH
 from kyc.reports.document import Block, Exhibit, Heading, Text
-from kyc.reports.phrases import country_name, grouped, month_of, span, total
+from kyc.reports.phrases import grouped, month_of, span, total
 from kyc.reports.sections.tables import in_and_out, largest_groups, payments_grid
 from kyc.text import capitalised, count, listing
 
@@ -36,13 +36,9 @@ def by_party(file: CaseFile, payments: list[Entry], title: str) -> Exhibit:
 
 
 def far_country(file: CaseFile, payment: Entry) -> str:
-    """As the payment states it, or else that of the customer on the other side."""
-    other = file.directory.other(payment)
-    stated = payment.from_country if file.directory.side(payment) == "in" else payment.to_country
-    country = stated or (other.holders and file.facts.countries.get(other.holders[0].id))
-    if country:
-        return country_name(country)
-    return "cash" if other.party == CASH else NOT_RECORDED
+    if file.directory.other(payment).party == CASH:
+        return "cash"
+    return file.directory.far_country(payment) or NOT_RECORDED
 
 
 def by_country(file: CaseFile) -> Exhibit:

@@ -24,6 +24,7 @@ class Findings:
         self._file = file
         self._exhibits = [self._exhibit(matter) for matter in file.matters]
         self._amount = self._amount_exhibit()
+        self._introduced = {matter.listed_party.party for matter in file.matters if matter.listed_party}
 
     def summary(self, most: int | None = IN_SUMMARY) -> list[Text]:
         file = self._file
@@ -72,12 +73,14 @@ class Findings:
         named = list(matter.payments) if matter.findings else []
         around = movements.nearby(file, named) if matter.kind != "profile_deviation" else None
         if around:
-            side, payments = around
+            side, payments, _ = around
             title = "What came in before and during it" if side == "in" else "What went out during and after it"
             exhibits = [Exhibit(title, [payments_grid(payments, file.directory)])] if payments else []
-            yield Text(movements.source_or_use(file, side, payments), exhibits)
+            yield Text(movements.source_or_use(file, around), exhibits)
             named += payments
-        standing = " ".join(sanctions.who_they_are(file.directory.ends(named), file))
+        strangers = [end for end in file.directory.ends(named) if end.party not in self._introduced]
+        self._introduced.update(end.party for end in strangers)
+        standing = " ".join(sanctions.who_they_are(strangers, file))
         if standing:
             yield Text(standing)
 
@@ -109,7 +112,7 @@ class Findings:
         method = ["The subject's own payments in the findings count, each once."]
         if involved.has_uncounted:
             method.append(
-                f"Findings within {SAME_MONEY_DAYS} days of each other are one stretch of activity, and of each "
+                f"Findings that overlap, or are within {SAME_MONEY_DAYS} days, are one stretch of activity. Of each "
                 "stretch only the larger side counts: money in, or money out."
             )
         for title in _left_out_of_the_total(file):

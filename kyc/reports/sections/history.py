@@ -61,7 +61,7 @@ def steps_and_notes(file: CaseFile) -> Iterator[Block]:
 
 
 def not_checked(file: CaseFile) -> Iterator[Block]:
-    yield Heading("What was not checked")
+    yield Heading("What was not checked, and other cautions")
     work = file.work
     lines = [*work.not_checked, *work.warnings]
     if work.patterns and work.patterns.truncated:

@@ -13,6 +13,7 @@ from kyc.text import capitalised, count, listing
 from kyc.tools.owners import Ownership, percent
 
 MAX_ROWS = 200
+FEW_ACCOUNTS = 6
 STAKES_TRIED = (40, 28, 20, 14, 10, 7, 4)  # until the chart fits a page
 
 
@@ -26,9 +27,13 @@ def record(file: CaseFile) -> Iterator[Block]:
     lines.append(f"Identification: {listing(documents(file)) or 'not recorded'}")
     lines.append(f"Flags: {listing(profile.flags) or 'none set'}")
     yield Pairs([(name, plain([value])) for name, _, value in (line.partition(": ") for line in lines)])
-    rows = [[one.id, one.kind or "", one.currency or "", one.opened_on or ""] for one in file.work.profile.accounts]
+    held = file.work.profile.accounts
+    used = [one for one in held if one.transactions_in or one.transactions_out or len(held) <= FEW_ACCOUNTS]
+    rows = [[one.id, one.kind or "", one.currency or "", one.opened_on or ""] for one in used]
     if rows:
         yield _cut(Grid(["Account", "Kind", "Currency", "Opened"], rows))
+    if len(used) < len(held):
+        yield Text(f"With no payment, and not listed: {count(len(held) - len(used), 'account')}.", tone="quiet")
 
 
 def _cut(grid: Grid) -> Grid:

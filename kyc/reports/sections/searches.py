@@ -1,48 +1,62 @@
 """The searches that were made while the case was open, each with the rows that it found."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kyc import schemas
 from kyc.domain.money import by_currency, money
 from kyc.domain.tracing.trails import every_hop
 from kyc.reports.case_file import CaseFile
-from kyc.reports.directory import Directory
 from kyc.reports.document import Block, Exhibit, Figure, Grid, Heading, Points, Text, plain
 from kyc.reports.leads import asked_about
+from kyc.reports.matters import TITLES
 from kyc.reports.pictures.flows import draw_trace
 from kyc.text import count, listing
 from kyc.tools.casework.assessment import NOTES, Item
 from kyc.tools.core.evidence import Evidence
 from kyc.tools.core.statements import result_of
+from kyc.tools.detect import Patterns
 from kyc.tools.trace import Trace
 
 MAX_ROWS = 40
-# A work-up is the body of the report, and notes are shown as they stand now.
-WITHOUT_ROWS = ("work_up", "recall_memories", "get_case")
 TRACE_LEGEND = "The amounts are the traced parts of payments. The subject is dark blue, and flagged parties are amber."
 
 
+def leads_of(file: CaseFile) -> list[Item]:
+    """Each search that gave a result, once."""
+    done = (item for item in file.leads if item["status"] == "ok" and not _is_shown_elsewhere(item, file))
+    return list({(item["name"], item["headline"]): item for item in done}.values())
+
+
+def _is_shown_elsewhere(item: Item, file: CaseFile) -> bool:
+    """The subject's work-up is the body of the report, and notes are shown as they stand now."""
+    if item["name"] == "work_up":
+        return file.case.subject.key in asked_about(item)
+    return item["name"] in ("recall_memories", "get_case", *NOTES)
+
+
 def searches(file: CaseFile) -> Iterator[Block]:
-    distinct = {(item["name"], item["headline"]): item for item in file.leads if item["name"] not in NOTES}
-    if not (distinct or file.strangers):
-        return
-    yield Heading("Leads followed")
-    exhibits = [_exhibit(item, file) for item in distinct.values()]
-    first_lines = [item["headline"].partition("\n")[0] for item in distinct.values()]
-    yield Points([Text(line, [exhibit]) for line, exhibit in zip(first_lines, exhibits, strict=True)])
+    leads = leads_of(file)
+    if leads or file.strangers:
+        yield Heading("Leads followed")
+        yield Points([Text(item["headline"], [_exhibit(item, file)]) for item in leads])
     if file.strangers:
         yield Text(f"Results left out, being about people to whom nothing here leads: {file.strangers}.", tone="quiet")
 
 
 def _exhibit(item: Item, file: CaseFile) -> Exhibit:
-    given = "; ".join(f"{name}: {str(value)[:120]}" for name, value in item["arguments"].items())
-    about = f"Run on {item['time'][:16].replace('T', ' ')} UTC by {item['user']}. {given}"
-    blocks: list[Block] = [Text(about, tone="quiet")]
+    simple = {name: value for name, value in item["arguments"].items() if isinstance(value, str | int | float)}
+    given = "; ".join(f"{name}: {str(value)[:120]}" for name, value in simple.items())
+    asked = item["result"].get("reading") or given
+    blocks: list[Block] = [Text(f"Run on {item['time'][:10]} by {item['user']}. {asked}", tone="quiet")]
     result = result_of(Evidence.model_validate(item))
     if isinstance(result, Trace):
         blocks += _trace(result, file)
-    elif result and item["name"] not in WITHOUT_ROWS and asked_about(item):  # the whole bank's rows name strangers
-        for block in result.view():
+    elif isinstance(result, Patterns) and result.entity:
+        rows = [[TITLES[one.kind], one.first_day or "", one.last_day or "", one.who] for one in result.findings]
+        blocks += _rows(schemas.Table(["Finding", "From", "To", "Whose conduct"], rows))
+    elif result and item["name"] != "work_up" and asked_about(item):  # the whole bank's rows name strangers
+        for block in result.view() or result.sheets():
             blocks += _rows(block)
     limits = [item["result"].get("coverage") or "", *(item["result"].get("warnings") or [])]
     blocks.append(Text(" ".join(limits), tone="quiet"))
@@ -77,7 +91,7 @@ def _lines(tree: schemas.Tree | str) -> Iterator[str]:
 def _trace(trace: Trace, file: CaseFile) -> Iterator[Block]:
     hops = list(every_hop(trace.trails))
     holders = {hop.account_id: hop.owners for hop in hops if hop.account_id and hop.owners}
-    directory = Directory({**file.facts.holders, **holders}, file.facts.account_names, file.directory.own)
+    directory = replace(file.directory, holders={**file.facts.holders, **holders})
     if drawing := draw_trace(trace, directory, to_fit_a_page=True):
         yield Figure(drawing, TRACE_LEGEND)
     rows = []

@@ -1,12 +1,12 @@
 """Each matter in words: what happened, and why it is a concern."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from kyc.domain.payments import Entry
 from kyc.reports.case_file import CaseFile
-from kyc.reports.directory import SUBJECT, End
+from kyc.reports.directory import CASH, SUBJECT, End
 from kyc.reports.matters import Matter, MatterKind
-from kyc.reports.phrases import country_name, dollars, flow, grouped, month_of, span, total
+from kyc.reports.phrases import country_name, dollars, flow, grouped, month_name, month_of, span, total
 from kyc.reports.wording import sanctions
 from kyc.reports.wording.movements import accounts, at_branches, both_ways
 from kyc.text import capitalised, count, listing
@@ -27,8 +27,8 @@ _WHY: dict[MatterKind, str] = {
     "{window_days} days. This is consistent with layering, which disguises the origin of funds.",
     "scatter_gather": "One party's funds reached one recipient through {min_parties} or more intermediaries within "
     "{window_days} days. This is consistent with layering, which hides who paid whom.",
-    "gather_scatter": "The account was paid by {min_parties} or more parties and paid as many within {window_days} "
-    "days, which is not its usual business. This is consistent with an account that pools funds for others.",
+    "gather_scatter": "The account was paid by {min_parties} or more parties, and paid {min_parties} or more, within "
+    "{window_days} days, which is not its usual business. This is consistent with pooling funds for others.",
     "fan_in": "The account was paid by {min_parties} or more parties within {window_days} days, none of them a "
     "regular payer of such sums, which is not its usual business. This is consistent with a funnel account.",
     "fan_out": "The account paid {min_parties} or more parties within {window_days} days, none of them a regular "
@@ -41,7 +41,7 @@ _WHY: dict[MatterKind, str] = {
     "{window_days} days. This is out of pattern, and consistent with a change in who uses the account, or for what.",
     "shared_identity": "These details should belong to one person. Their use by several customers is consistent "
     "with false identities, or with accounts under one person's control.",
-    "large_cash": "Cash paid in, or taken out, came to more than {above_usd} in a single day.",
+    "large_cash": "Cash came to more than {above_usd} in a single day.",
     "profile_deviation": "A month's receipts were more than {factor} times the turnover that the customer declared, "
     "and so don't fit the customer's known profile.",
     "high_risk_country": "The institution's country list rates the other side of these payments as high-risk or "
@@ -77,11 +77,32 @@ def what_happened(matter: Matter, file: CaseFile) -> str:
         return "Its payments are no longer in the records."
     if matter.kind == "profile_deviation":
         return _turnover(matter, file)
+    if matter.kind == "large_cash":
+        return _daily_cash(matter, file)
     text = f"{capitalised(span(matter.payments))}, {_WHAT[matter.kind](matter, file)}."
     is_at_the_centre = matter.kind not in ("ring", "chain", "bipartite", "stack", "scatter_gather")
     if not (is_at_the_centre and _centre(matter, file).party == SUBJECT):
         text += f" In this, {file.name} {both_ways(matter.payments, file.directory)}."
     return text
+
+
+def background(matter: Matter, file: CaseFile) -> Iterator[str]:
+    """What puts the matter in proportion."""
+    directory = file.directory
+    if matter.kind == "structuring" and matter.is_own and matter.payments:
+        side, ids = directory.side(matter.payments[0]), {payment.id for payment in matter.payments}
+        usual = [one for one in file.payments(side) if one.channel == "cash" and one.id not in ids]
+        noun = "cash deposit" if side == "in" else "cash withdrawal"
+        yield f"Besides these, the records hold {flow(usual, noun) if usual else f'no {noun}'} of the subject's."
+    others = [end for end in directory.ends(matter.payments) if end.party not in (SUBJECT, CASH)]
+    customers = sum(bool(end.holders) for end in others)
+    if customers and matter.findings and not matter.findings[0].is_of_a_rule:
+        if len(others) == 1:
+            yield f"{others[0].short} is also a customer of the institution."
+        elif customers == len(others):
+            yield f"All {customers:,} other parties are customers of the institution."
+        else:
+            yield f"The institution's customers include {customers:,} of the {len(others):,} other parties."
 
 
 def _centre(matter: Matter, file: CaseFile) -> End:
@@ -173,8 +194,19 @@ def _principals(matter: Matter) -> set[str]:
     return {account for finding in matter.findings for account in finding.principal_accounts}
 
 
+def _daily_cash(matter: Matter, file: CaseFile) -> str:
+    days = []
+    for finding in matter.findings:
+        payments = [payment for payment in matter.payments if payment.id in finding.transaction_ids]
+        if payments:
+            way = "paid in" if payments[0].to_account in finding.principal_accounts else "taken out"
+            days.append(f"{total(payments)} {way} {span(payments)} ({count(len(payments), 'item')})")
+    return f"A day's cash of {file.name} came to {listing(days)}."
+
+
 def _turnover(matter: Matter, file: CaseFile) -> str:
-    months = [f"{total(payments)} in {month}" for month, payments in grouped(matter.payments, month_of).items()]
+    by_month = grouped(matter.payments, month_of)
+    months = [f"{total(payments)} in {month_name(month)}" for month, payments in by_month.items()]
     declared = file.on_file("expected_monthly_turnover")
     against = f", against a declared monthly turnover of {declared}" if declared else ""
     return f"{capitalised(file.name)} received {listing(months)}{against}."
@@ -193,7 +225,15 @@ def _shared_identity(matter: Matter, file: CaseFile) -> str:
     shared = [one for one in file.identifiers() if one.id in finding.identifier_ids]
     details = [f"the {'identity document' if one.kind == 'document' else one.kind} {one.value}" for one in shared]
     own = file.profile.id if file.profile else None
-    others = [f"{party.known_name or 'a customer'} ({party.id})" for party in finding.customers if party.id != own]
+    particulars = {sharer.id: sharer for sharer in file.facts.sharers}
+    others = []
+    for party in finding.customers:
+        if party.id != own:
+            about = [f"customer {party.id}", *party.flags]
+            if sharer := particulars.get(party.id):
+                born = f"born on {sharer.birth_date}" if sharer.birth_date else ""
+                about += [born, *(f"at {address}" for address in sharer.addresses[:1]), accounts(sharer.accounts)]
+            others.append(f"{party.known_name or 'a customer'} ({'; '.join(filter(None, about))})")
     what = listing(details) or "identity details"
     return f"The records of {file.name} share {what} with those of {listing(others, 20)}."
 
@@ -210,6 +250,5 @@ _WHAT: dict[MatterKind, Callable[[Matter, CaseFile], str]] = {
     "pass_through": _in_and_out,
     "dormant_reactivation": _waking,
     "structuring": _cash,
-    "large_cash": _cash,
     "high_risk_country": _risky_countries,
 }

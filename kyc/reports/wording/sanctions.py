@@ -8,6 +8,7 @@ from kyc.reports.directory import SUBJECT, End
 from kyc.reports.matters import Matter, hits_on, is_a_sanction
 from kyc.reports.phrases import FLAGS, gap, span, stopped
 from kyc.reports.wording.movements import both_ways
+from kyc.reports.wording.subject import all_activity
 from kyc.text import capitalised, count, listing, quoted
 from kyc.tools.owners import percent
 from kyc.tools.screening.hits import ONLY_THE_DEMO
@@ -22,7 +23,7 @@ def match(whose_name: str, hit: Hit) -> str:
         about.append(f"listed on {hit.listed_on}")
     text = f"{whose_name} matches {hit.name} on {hit.list_name} ({'; '.join(filter(None, about))})."
     if hit.speaks_for:
-        text += f" Beyond the name: {listing(hit.speaks_for)}."
+        text += f" In addition, {listing(hit.speaks_for)}."
     if hit.status == "confirmed":
         return f"{text} The match is {stopped(hit.review or 'confirmed')}"
     if hit.speaks_against:
@@ -38,21 +39,27 @@ def matches(whose_name: str, hits: list[Hit]) -> Iterator[str]:
 
 
 def what_happened(matter: Matter, file: CaseFile) -> str:
-    dealt = f"{capitalised(span(matter.payments))}, {file.name} {both_ways(matter.payments, file.directory)}"
     if matter.kind == "listed_subject":
-        return " ".join([*_on_the_subject(matter, file), f"{dealt}." if matter.payments else "No payment is recorded."])
-    if matter.listed_party:
-        name = matter.listed_party.short
-        sentences = [f"{dealt} with {matter.listed_party}.", *matches(f"The name of {name}", matter.hits)]
-        if "sanctioned" in matter.listed_party.flags:
-            sentences.append(f"{name} is {FLAGS['sanctioned']}.")
-        return " ".join(sentences)
+        return " ".join([*_on_the_subject(matter, file), all_activity(file)])
+    opening = f"{capitalised(span(matter.payments))}, {file.name}"
+    moved = both_ways(matter.payments, file.directory)
+    if party := matter.listed_party:
+        sentences = [f"{opening} dealt with {party}, and {moved}.", *matches(f"The name of {party.short}", matter.hits)]
+        return " ".join([*sentences, *_flags_of(party)])
     named = matter.named_on_payments
     assert named
     if named.where == "reference":
-        return " ".join([f"{dealt} with the reference {quoted(named.shown)}.", *matches("A name in it", matter.hits)])
+        first = f"{opening} {moved} with the reference {quoted(named.shown)}."
+        return " ".join([first, *matches("A name in it", matter.hits)])
     account = f" (account {named.counterparty_account})" if named.counterparty_account else ""
-    return " ".join([f"{dealt} with {quoted(named.shown)}{account}.", *matches("That name", matter.hits)])
+    first = f"{opening} dealt with {quoted(named.shown)}{account}, and {moved}."
+    return " ".join([first, *matches("That name", matter.hits)])
+
+
+def _flags_of(end: End) -> Iterator[str]:
+    for holder in end.holders:
+        if holder.flags:
+            yield f"{holder.known_name or holder.id} is {listing(FLAGS[flag] for flag in holder.flags)}."
 
 
 def _on_the_subject(matter: Matter, file: CaseFile) -> Iterator[str]:
@@ -78,14 +85,13 @@ def why(matter: Matter) -> str:
 
 
 def who_they_are(ends: Iterable[End], file: CaseFile) -> Iterator[str]:
-    """Of those who are flagged or listed. Others need no sentence."""
+    """Of those who are flagged, or confirmed as listed. A mere likeness of names is not held against a third party."""
     for end in ends:
         if end.party == SUBJECT:
             continue
-        for holder in end.holders:
-            if holder.flags:
-                yield f"{holder.known_name or holder.id} is {listing(FLAGS[flag] for flag in holder.flags)}."
-        yield from matches(f"The name of {end.short}", hits_on(end, file.facts))
+        yield from _flags_of(end)
+        confirmed = [hit for hit in hits_on(end, file.facts) if hit.status == "confirmed"]
+        yield from matches(f"The name of {end.short}", confirmed)
 
 
 def screening(file: CaseFile) -> Iterator[str]:
@@ -95,9 +101,14 @@ def screening(file: CaseFile) -> Iterator[str]:
         yield f"The subject was not screened against sanctions lists: {gap('screening')}."
         return
     if ONLY_THE_DEMO in work.screening.warnings:
-        yield f"The subject was screened only against an invented demonstration list: {gap('screening')}."
+        yield f"The subject was screened only against an invented demonstration list: {gap('screening on real lists')}."
     elif not any(map(is_a_sanction, work.screening.hits)):
         yield f"Screening of the subject's name found no open sanctions match. {work.screening.coverage}"
+    for matter in file.matters:
+        if matter not in file.reported:
+            named = matter.named_on_payments.shown if matter.named_on_payments else file.name
+            whose = matter.listed_party.short if matter.listed_party else named
+            yield gap(f"whether the possible sanctions match of {whose} is confirmed or cleared")
     yield from matches(f"The name of {file.name}", [hit for hit in work.screening.hits if not is_a_sanction(hit)])
     for found in work.counterparty_screening.hits if work.counterparty_screening else []:
         if found.hit.effect == "PEP":

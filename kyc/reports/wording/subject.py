@@ -6,13 +6,13 @@ from decimal import Decimal
 
 from kyc.domain.money import NO_CURRENCY, money
 from kyc.reports.case_file import CaseFile
-from kyc.reports.phrases import FLAGS, country_name, gap, grouped, span, total
+from kyc.reports.phrases import FLAGS, country_name, days_of, gap, grouped, span, stopped, total
 from kyc.reports.wording.movements import both_ways
 from kyc.text import capitalised, count, listing
 from kyc.tools.customer import Account
-from kyc.tools.owners import percent
+from kyc.tools.owners import Owner, percent
 
-ACCOUNTS_NAMED = 12
+ACCOUNTS_NAMED = 6
 _IDENTIFYING = re.compile(
     r"(?:^|_)(?:passport|ssn|tin|ein|tax|national_id|id_number|registration|licen[cs]e|lei)(?:_|$)"
 )
@@ -35,10 +35,10 @@ def who(file: CaseFile) -> Iterator[str]:
     if file.is_a_company:
         yield f"{name} (customer {profile.id}) is a company, whose business is {file.business or gap('business')}."
     else:
-        yield f"{name} (customer {profile.id}) was born on {profile.birth_date or gap('date of birth')}."
-        yield f"The occupation on record is {file.business or gap('occupation')}."
+        yield f"{name} (customer {profile.id}) was born on {profile.birth_date or gap('date of birth')}{_age(file)}."
+        yield stopped(f"The occupation on record is {file.business or gap('occupation')}")
     if profile.employers:
-        yield f"The employer is {listing(employer.name or employer.id for employer in profile.employers)}."
+        yield stopped(f"The employer is {listing(employer.name or employer.id for employer in profile.employers)}")
     addresses = [
         ", ".join(filter(None, [one.text, one.country and country_name(one.country)])) for one in file.facts.addresses
     ]
@@ -54,6 +54,26 @@ def who(file: CaseFile) -> Iterator[str]:
     if flags:
         yield f"{name} is {listing(flags)}."
     yield from owners(file)
+    yield from _sharing(file)
+
+
+def _age(file: CaseFile) -> str:
+    born, days = (file.profile and file.profile.birth_date) or "", days_of(file.involved.payments)
+    if not (days and re.fullmatch(r"\d{4}-\d\d-\d\d", born) and born < days[0]):
+        return ""
+    return f", and was {int(days[0][:4]) - int(born[:4]) - (days[0][5:] < born[5:])} when the activity began"
+
+
+def _sharing(file: CaseFile) -> Iterator[str]:
+    """With customers who are flagged or take part. A household is nobody's business."""
+    told = {id for matter in file.matters for finding in matter.findings for id in finding.identifier_ids}
+    ends = file.directory.ends(payment for matter in file.reported for payment in matter.payments)
+    taking_part = {holder.id for end in ends for holder in end.holders}
+    for identifier in file.identifiers():
+        others = [party for party in identifier.shared_with if party.flags or party.id in taking_part]
+        if others and identifier.id not in told:
+            names = listing(party.title for party in others)
+            yield f"The subject shares the {identifier.kind} {identifier.value} with {names}."
 
 
 def owners(file: CaseFile) -> Iterator[str]:
@@ -65,7 +85,7 @@ def owners(file: CaseFile) -> Iterator[str]:
         return
     named = []
     for owner in ownership.owners:
-        if owner.beneficial or owner.possibly_beneficial or (owner.control and not owner.is_company):
+        if _is_principal(owner):
             marks = [percent(owner.share, owner.share_max), *(FLAGS[flag] for flag in owner.flags)]
             if owner.control:
                 marks.append("with control")
@@ -74,8 +94,19 @@ def owners(file: CaseFile) -> Iterator[str]:
         yield f"Its beneficial owners on record are {listing(named)}."
     else:
         yield "No individual is recorded as holding 25% or more of it."
+    minor = [owner for owner in ownership.owners if not (owner.is_company or _is_principal(owner))]
+    if minor:
+        share = percent(sum(owner.share for owner in minor), min(100, sum(owner.share_max for owner in minor)))
+        yield f"A further {share} is held by {listing(owner.title for owner in minor)}."
+    companies = [owner.known_name or owner.id for owner in ownership.owners if owner.is_company]
+    if companies:
+        yield stopped(f"Shares are held through {listing(companies)}")
     if ownership.unexplained_share:
         yield f"The records don't show who holds {percent(ownership.unexplained_share, 0)} of it."
+
+
+def _is_principal(owner: Owner) -> bool:
+    return owner.beneficial or owner.possibly_beneficial or (owner.control and not owner.is_company)
 
 
 def _account(account: Account) -> str:
@@ -86,7 +117,11 @@ def _account(account: Account) -> str:
 
 def relationship(file: CaseFile) -> Iterator[str]:
     held = [one for one in (file.work.profile.accounts if file.work.profile else []) if one.id in file.facts.accounts]
-    if held:
+    used = {end for payment in file.involved.payments for end in (payment.from_account, payment.to_account)}
+    if len(held) > ACCOUNTS_NAMED and used.intersection(file.facts.accounts):
+        involved = listing((_account(account) for account in held if account.id in used), 2 * ACCOUNTS_NAMED)
+        yield f"The subject holds {count(len(held), 'account')}. The activity ran through {involved}."
+    elif held:
         verb = "account is" if len(held) == 1 else "accounts are"
         yield f"The subject's {verb} {listing(map(_account, held), ACCOUNTS_NAMED)}."
     if declared := file.on_file("expected_monthly_turnover"):
@@ -127,8 +162,8 @@ def how_much(file: CaseFile) -> Iterator[str]:
         if len(sides) == 1 and len(involved.counted) == sum(
             file.directory.side(one) in sides for one in involved.payments
         ):
-            counted = f"only the money {next(iter(sides))} is counted"
+            counted = f"only the larger side, the money {next(iter(sides))}, is counted"
         dealt = capitalised(f"in this activity {file.name} {both_ways(involved.payments, file.directory)}")
-        yield f"{dealt}; as these may be the same funds, {counted}."
+        yield f"{dealt}; so that no money counts twice, {counted}."
     if NO_CURRENCY in currencies:
         yield f"The records give no currency for some of these amounts: {gap('currency')}."

@@ -10,9 +10,10 @@ from kyc.domain.parties import Party
 from kyc.domain.payments import Entry
 from kyc.domain.screening.hits import CustomerHit
 from kyc.graph.activity import account_names
-from kyc.graph.case_facts import Address, RaisedAlert, addresses_of, alert_on, entries_of
+from kyc.graph.case_facts import Address, RaisedAlert, Sharer, addresses_of, alert_on, data_end, entries_of, sharers
 from kyc.graph.connection import Graph
 from kyc.graph.entities import accounts_of, countries_of, owners_of
+from kyc.graph.ledger import data_start
 from kyc.graph.lists import loaded_lists
 from kyc.tools.screening.hits import Screener
 from kyc.tools.work_up import WorkUp
@@ -33,7 +34,10 @@ class Facts(BaseModel):
     hits_of_others: list[CustomerHit]  # on the holders of the other accounts
     payments_of_hits: list[list[str]]  # for each of the work-up's hits on a counterparty
     addresses: list[Address]
+    sharers: list[Sharer]
     alert: RaisedAlert | None
+    data_start: int  # the times of the bank's first and last payments
+    data_end: int | None
 
     def packed(self) -> str:
         return base64.b64encode(zlib.compress(self.model_dump_json().encode())).decode()
@@ -74,7 +78,10 @@ def facts_around(graph: Graph, work: WorkUp) -> Facts:
         hits_of_others=_live_hits(graph, sorted(others)),
         payments_of_hits=[found.every_payment_id for found in counterparty_hits],
         addresses=addresses,
+        sharers=sharers(graph, [id for finding in findings if finding.identifier_ids for id in finding.customer_ids]),
         alert=alert_on(graph, work.entity.key),
+        data_start=data_start(graph),
+        data_end=data_end(graph),
     )
 
 
