@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import releases
-from benchmarks.common import call, compare, scratch_workspace, seconds
+from benchmarks.common import call, compare, peak_megabytes, report, scratch_workspace, seconds
 from kyc.data.generate_dataset import DEFAULT_CUSTOMERS
 from kyc.workspace import Workspace
 
@@ -66,6 +66,7 @@ def day(customers: int) -> None:
     with scratch_workspace() as workspace:
         kyc(workspace, "generate", "--customers", str(customers))
         after_a_day(workspace)
+        report("Python's peak over the sweeps", peak_megabytes(), "MB", 1024)
 
 
 def random_payments(with_processor: bool) -> list[list[object]]:

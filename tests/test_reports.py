@@ -5,7 +5,7 @@ import html
 import re
 from collections import Counter
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -170,11 +170,11 @@ def test_what_the_institution_has_not_set_is_a_placeholder_and_is_listed(varied,
         INSTITUTION + "".join(f'[branches."{name}"]\n{place}' for name in ("Central", "Harbor", "Old Town"))
     )
     xml = report("CASH", "sar")["-sar.xml"]
-    assert "TO BE COMPLETED" not in xml.read_text(encoding="utf-8") and "institution" not in report.outcome.out
+    assert "TO BE COMPLETED" not in xml.read_text(encoding="utf-8") and str(settings) not in report.outcome.out
     assert values(ElementTree.parse(xml).getroot(), "SuspiciousActivitySubtypeID") == ["114", "807", "910"]
     settings.write_text('regulator = "Fed"')
     refused = kyc("report", "CASH", "--kind", "sar")
-    assert refused.code == 1 and "regulator" in refused.err and refused.err.count("\n") == 1
+    assert refused.code == 2 and "regulator" in refused.err and refused.err.count("\n") == 1
 
 
 def test_a_closed_case_shows_what_was_known_then_and_what_has_changed(varied, kyc, report, tmp_path):
@@ -318,11 +318,12 @@ def test_a_trace_flows_one_way_and_a_ring_is_round(varied, kyc, tmp_path):
         assert len(re.search("<h1>(.*)</h1>", page.read_text(encoding="utf-8"))[1]) < 40
         return picture["boxes"]
 
-    start, *later = pictured("/trace_funds account_id=SPLIT-1 since=2025-07-14 until=2025-07-19")
-    (sink,) = (box for box in later if box["text"] == "SINK")
-    way = middle(sink) - middle(start)
-    assert start["start"] and len(later) == 5
-    assert all(0 < ((middle(box) - middle(start)) / way).real <= 1 for box in later)
+    start, *later = pictured("/trace_funds account_id=RING-1 since=2025-02-15 until=2025-02-20")
+    steps = [box for number in range(5) for box in later if f"R{number}-1" in box["text"]]
+    way = middle(steps[-1]) - middle(start)
+    along = [((middle(box) - middle(start)) / way).real for box in (start, *steps)]
+    assert start["start"] and len(steps) == 5
+    assert all(before < after for before, after in pairwise(along))
     corners = [middle(box) for box in pictured("/find_customer_rings")]
     sides = [after - before for before, after in zip(corners, corners[1:] + corners[:1], strict=True)]
     assert len(corners) == 10
