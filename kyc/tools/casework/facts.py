@@ -3,6 +3,7 @@
 import base64
 import zlib
 from datetime import UTC, datetime
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -24,6 +25,7 @@ MAX_UNPACKED_BYTES = 500_000_000  # two million payments; an export from elsewhe
 class Facts(BaseModel):
     """Closed cases store this, so a field that is added later needs a default."""
 
+    format: Literal[1] = 1
     taken_at: str
     work: WorkUp
     accounts: list[str]  # the subject's
