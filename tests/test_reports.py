@@ -148,6 +148,39 @@ def test_a_narrative_claims_nothing_of_days_that_the_records_lack(empty, kyc, re
     assert "when the records begin" in narrative and "30 days" not in narrative
 
 
+def test_turnover_at_another_time_is_background_and_no_ground(varied, kyc, report):
+    load(varied.graph, [payment("HOUSE", "ESCROW", "BIG-1", 10, 300_000)])
+    kyc("case", "open", "BIG", "--reason", "a tip")
+    files = report("BIG", "sar")
+    reported, _, background = text_of(files["-sar.txt"]).partition("The following is background")
+    assert "involved is 13,000.00 USD" in reported and "in July 2025" in reported
+    assert "300,000.00 USD" in background and "300,000.00 USD" not in reported
+    assert "HOUSE" not in text_of(files["-sar.csv"])
+
+
+def test_a_memo_claims_no_search_that_had_nothing_to_go_by(empty, kyc, report):
+    load(empty.graph, [payment("ONE", "A", "Y", 0, 5)], [{"id": "C1", "name": "Ana"}], [("C1", "A")])
+    kyc("case", "open", "C1", "--reason", "a tip")
+    searched, _, cautions = text_of(report("C1", "memo")["-memo.html"]).partition("What was not checked, and")
+    assert "searched for: structuring" in searched and "high-risk" not in searched and "turnover" not in searched
+    assert "no country list is loaded" in cautions and "no turnover is declared" in cautions
+
+
+def test_closing_a_case_clears_no_match(varied, kyc, report):
+    kyc("case", "open", "LISTED", "--reason", "a hit")
+    kyc("case", "close", "--outcome", "false-positive", "--reason", "another man")
+    memo = text_of(report("LISTED", "memo")["-memo.html"])
+    assert "Closing the case did not clear it" in memo and "amount involved" not in memo
+
+
+def test_a_review_gives_the_date_that_the_rating_on_file_sets(empty, kyc, report, tmp_path):
+    (tmp_path / "people.csv").write_text("id,name,risk_rating,last_review,is_pep\nC1,Ana,High,2020-03-01,yes\n")
+    kyc("import", "customers", tmp_path / "people.csv")
+    (empty.folder.home / "risk.toml").write_text("medium_from = 1\nhigh_from = 99\n")
+    kyc("case", "open", "C1", "--reason", "periodic")
+    assert "rating on file, the next review is overdue since 2021-03-01" in text_of(report("C1", "edd")["-edd.html"])
+
+
 def test_an_unreviewed_match_is_no_ground_beside_a_finding(varied, kyc, report):
     load(varied.graph, [payment(f"K{n}", None, "PAYER-1", 400 + n, 9500) for n in range(3)])
     kyc("case", "open", "PAYER", "--reason", "a tip")

@@ -73,7 +73,7 @@ class CaseFile:
     @property
     def reported(self) -> list[Matter]:
         """What a SAR tells. A match that nobody has confirmed is no ground, unless it is the only one."""
-        return [matter for matter in self.matters if matter.is_certain] or self.matters
+        return [matter for matter in self.matters if matter.is_certain and not matter.is_background] or self.matters
 
     @cached_property
     def involved(self) -> Involved:

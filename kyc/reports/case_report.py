@@ -5,14 +5,18 @@ from kyc.reports.document import Block, Document, Heading, Pairs, Text
 from kyc.reports.phrases import gap
 from kyc.reports.sections import activity, history, parties
 from kyc.reports.sections.findings import Findings
-from kyc.reports.sections.searches import leads_of, searches
+from kyc.reports.sections.searches import headline, leads_of, searches
 from kyc.reports.wording.patterns import why
 
 PATTERNS = (
-    "The payments were searched for structuring, large cash, circles, chains and layers of transfers, collection and "
-    "dispersal, passing through, a dormant account waking, receipts above the declared turnover, "
-    "and high-risk countries."
+    "structuring",
+    "large cash",
+    "circles, chains and layers of transfers",
+    "collection and dispersal",
+    "passing through",
+    "a dormant account waking",
 )
+RULES = {"profile_deviation": "receipts above the declared turnover", "high_risk_country": "high-risk countries"}
 
 
 def case_report(file: CaseFile) -> Document:
@@ -49,7 +53,9 @@ def closing_memo(file: CaseFile) -> Document:
     found = [("Findings", findings.summary(most=None))]
     if file.matters:
         reasons = [Text(reason) for reason in dict.fromkeys(map(why, file.matters))]
-        found += [("Why they were raised", reasons), ("How much", findings.how_much())]
+        found.append(("Why they were raised", reasons))
+    if any(matter.is_certain or matter.kind != "listed_subject" for matter in file.matters):  # not a namesake's wages
+        found.append(("How much", findings.how_much()))
     checks = [
         ("Payments", [activity.overview(file, activity.by_month(file)), *_patterns_searched(file)]),
         *found,
@@ -59,7 +65,7 @@ def closing_memo(file: CaseFile) -> Document:
     if file.work.ownership:
         checks.append(("Owners", [Text(file.work.ownership.headline())]))
     if leads := leads_of(file):
-        checks.append(("Leads followed", [Text(item["headline"]) for item in leads]))
+        checks.append(("Leads followed", [Text(headline(item)) for item in leads]))
     blocks: list[Block] = [Pairs(summary, is_summary=True), *parties.record(file)]
     blocks += [Heading("What was checked, and found"), Pairs(checks)]
     blocks += [*history.not_checked(file), *history.steps_and_notes(file), *history.signatures()]
@@ -67,4 +73,7 @@ def closing_memo(file: CaseFile) -> Document:
 
 
 def _patterns_searched(file: CaseFile) -> list[Text]:
-    return [Text(PATTERNS, tone="quiet")] if file.work.patterns else []
+    if not file.work.patterns:
+        return []
+    rules = [name for kind, name in RULES.items() if kind not in history.unsearchable(file)]
+    return [Text(f"The payments were searched for: {'; '.join([*PATTERNS, *rules])}.", tone="quiet")]

@@ -56,6 +56,9 @@ def _next_review(file: CaseFile) -> list[Text]:
     texts = []
     if risk and risk.rating_on_file and risk.rating_on_file.lower() != risk.rating:
         texts.append(Text(f"The rating on file is {risk.rating_on_file}, and this review doesn't change it."))
+    if risk and risk.next_review_on_file:
+        due = "is overdue since" if risk.next_review_on_file < file.facts.taken_at[:10] else "falls due on"
+        texts.append(Text(f"At the rating on file, the next review {due} {risk.next_review_on_file}."))
     if risk and risk.next_review:
         due = f"is overdue since {risk.next_review}" if risk.is_overdue else f"falls due on {risk.next_review}"
         texts.append(Text(f"The last review was on {risk.last_review}. At the assessed rating, the next {due}."))

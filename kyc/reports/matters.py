@@ -1,7 +1,7 @@
 """What a case is about: its findings and dealings with listed parties, and the one amount that they come to."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from kyc.domain.detection.findings import RULES, Kind
@@ -9,7 +9,7 @@ from kyc.domain.payments import DAY, Entry
 from kyc.domain.screening.counterparties import CounterpartyHit
 from kyc.domain.screening.hits import Hit
 from kyc.reports.directory import Directory, End
-from kyc.reports.phrases import grouped, weight
+from kyc.reports.phrases import grouped, month_of, weight
 from kyc.tools.casework.assessment import is_principal
 from kyc.tools.casework.facts import Facts
 from kyc.tools.detect import Report
@@ -45,6 +45,7 @@ class Matter:
     findings: list[Report] = field(default_factory=list)  # one; of a rule, all its days or months
     is_own: bool = True  # else the subject is only a counterparty in it
     is_certain: bool = True  # else it rests on a hit that nobody has confirmed
+    is_background: bool = False  # turnover in months in which nothing else was found
     hits: list[Hit] = field(default_factory=list)
     named_on_payments: CounterpartyHit | None = None
     listed_party: End | None = None
@@ -63,11 +64,31 @@ def matters_in(facts: Facts, directory: Directory) -> list[Matter]:
     listed = [*_listed_subject(facts, directory), *_listed_on_payments(facts), *_listed_customers(facts, directory)]
     found = sorted(_of_findings(facts), key=lambda matter: (not matter.is_own, matter.kind in RULES))
     certain = [matter for matter in listed if matter.is_certain]
-    return certain + found + [matter for matter in listed if not matter.is_certain]
+    matters = list(_with_background_apart(certain + found, facts, directory))
+    return matters + [matter for matter in listed if not matter.is_certain]
+
+
+def _with_background_apart(matters: list[Matter], facts: Facts, directory: Directory) -> Iterator[Matter]:
+    """A house sold in January is no ground for reporting what happened in May."""
+    others = (payment for matter in matters if matter.kind != "profile_deviation" for payment in matter.payments)
+    months = {month_of(payment) for payment in others if directory.side(payment) in ("in", "out")}
+    for matter in matters:
+        if matter.kind != "profile_deviation" or not months:
+            yield matter
+            continue
+        for is_background in (False, True):
+            findings = [one for one in matter.findings if ((one.first_day or "")[:7] not in months) == is_background]
+            if findings:
+                payments = _payments_of(findings, facts)
+                yield replace(matter, findings=findings, payments=payments, is_background=is_background)
 
 
 def _with_ids(facts: Facts, ids: set[str]) -> list[Entry]:
     return [payment for payment in facts.payments if payment.id in ids]
+
+
+def _payments_of(findings: list[Report], facts: Facts) -> list[Entry]:
+    return _with_ids(facts, {id for finding in findings for id in finding.transaction_ids})
 
 
 def _of_findings(facts: Facts) -> Iterator[Matter]:
@@ -76,7 +97,7 @@ def _of_findings(facts: Facts) -> Iterator[Matter]:
         groups.setdefault(finding.kind if finding.is_of_a_rule else finding.id, []).append(finding)
     for findings in groups.values():
         findings.sort(key=lambda finding: (finding.first_day or "", finding.id))
-        payments = _with_ids(facts, {id for finding in findings for id in finding.transaction_ids})
+        payments = _payments_of(findings, facts)
         yield Matter(findings[0].kind, payments, findings, is_principal(findings[0], facts.work.entity))
 
 

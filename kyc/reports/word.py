@@ -8,7 +8,7 @@ import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Inches, Pt
+from docx.shared import Emu, Inches, Length, Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
@@ -16,6 +16,8 @@ from kyc.reports.document import Block, Document, Exhibit, Grid, Heading, Pairs,
 from kyc.text import printable
 
 MARGIN = Inches(0.9)
+TEXT_WIDTH = Inches(8.5) - 2 * MARGIN
+WIDEST_COLUMN, CELL_PADDING = 24, 4  # in characters
 TABLE_TEXT = Pt(8.5)
 _GAP = re.compile(r"(\[(?:to be completed:|Not ready to file)[^\]]*\])")
 
@@ -101,17 +103,30 @@ class _Writer:
     def _add_grid(self, grid: Grid) -> None:
         table = self._word.add_table(1, len(grid.columns), "Table Grid")
         head = table.rows[0]
+        for column, cell, width in zip(table.columns, head.cells, _widths(grid), strict=True):
+            column.width = cell.width = width
         head._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
         is_figure = [column in grid.figures for column in grid.columns]
         _fill_row(head.cells, grid.columns, is_figure, is_bold=True)
         for row in grid.rows:
-            _fill_row(table.add_row().cells, row, is_figure, is_bold=False)
+            added = table.add_row()
+            added._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))
+            _fill_row(added.cells, row, is_figure, is_bold=False)
         for name, *sums in grid.totals:
             cells = table.add_row().cells
             first = len(cells) - len(sums)
             label = cells[0].merge(cells[first - 1])
             _fill_row([label, *cells[first:]], [name, *sums], [False, *is_figure[first:]], is_bold=True)
         self._word.add_paragraph()
+
+
+def _widths(grid: Grid) -> list[Length]:
+    """By each column's longest text, within bounds, so that a date stays on one line."""
+    lengths = []
+    for number, heading in enumerate(grid.columns):
+        texts = [heading, *(row[number] for row in grid.rows if number < len(row))]
+        lengths.append(min(WIDEST_COLUMN, max(map(len, texts))) + CELL_PADDING)
+    return [Emu(TEXT_WIDTH * length // sum(lengths)) for length in lengths]
 
 
 def _fill_row(cells: Sequence[_Cell], texts: Sequence[str], is_figure: Sequence[bool], is_bold: bool) -> None:

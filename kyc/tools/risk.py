@@ -1,7 +1,7 @@
 """One customer's risk rating, with every factor behind it."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, get_args
 
 from pydantic import BaseModel
 
@@ -49,6 +49,7 @@ class Risk(Result):
     last_review: str | None
     next_review: str | None
     is_overdue: bool
+    next_review_on_file: str | None = None  # at the bank's own rating, if that makes it sooner
 
     def headline(self) -> str:
         who = self.customer.title
@@ -78,9 +79,11 @@ class Risk(Result):
         if not self.next_review:
             return f"No last review is recorded for {who}, so the next has no date."
         due = "was due" if self.is_overdue else "is due"
-        return (
-            f"At this rating, the next review of {who} {due} on {self.next_review}; the last was on {self.last_review}."
-        )
+        text = f"At this rating, the next review of {who} {due} on {self.next_review}; "
+        text += f"the last was on {self.last_review}."
+        if self.next_review_on_file:
+            text += f" At the bank's own rating, the date is {self.next_review_on_file}."
+        return text
 
     def view(self) -> list[Block]:
         rows = [(factor.group, factor.name, factor.shown, factor.reason) for factor in self.factors]
@@ -111,6 +114,8 @@ def assess_risk(arguments: RiskArguments, graph: Graph, thresholds: Thresholds, 
     (factors,) = factors_of(graph, policy, [known], found, hits)
     rated = rate(factors, policy)
     due = next_review(known.last_review, rated.rating, policy)
+    own = next((band for band in get_args(Band) if band == (known.own_rating or "").lower()), rated.rating)
+    due_on_file = next_review(known.last_review, own, policy)
     return Risk(
         customer=known.party,
         **rated._asdict(),
@@ -119,6 +124,7 @@ def assess_risk(arguments: RiskArguments, graph: Graph, thresholds: Thresholds, 
         last_review=known.last_review and known.last_review[:10],
         next_review=str(due) if due else None,
         is_overdue=bool(due and due < datetime.now(UTC).date()),
+        next_review_on_file=str(due_on_file) if due and due_on_file and due_on_file < due else None,
         warnings=warnings,
         coverage=f"The rating is medium from {policy.medium_from} points, and high from {policy.high_from}.",
     )

@@ -80,7 +80,9 @@ def _introduction(file: CaseFile) -> Iterator[str]:
         )
         branches = movements.at_branches(payments)
         where = f", with transactions{branches}" if branches else ""
-        sentences.append(f"The activity took place {span(payments)}, in {own}{where}.")
+        has_others = any(file.directory.side(one) == "others" for matter in file.reported for one in matter.payments)
+        what = "The subject's part in it" if has_others else "The activity"
+        sentences.append(f"{what} took place {span(payments)}, in {own}{where}.")
         sentences += subject.how_much(file)
         if any(one.channel == "cash" and not one.branch for one in payments):
             sentences.append(f"The cash was handled at {gap('branch or location')}.")
@@ -126,9 +128,13 @@ class _Activity:
         if rest:
             kinds = listing(dict.fromkeys(map(_concern, rest)))
             yield f"The activity also includes {count(len(rest), 'further episode')}: {kinds}."
-        yield _paragraph(self._other_dealings())
         if any(matter.payments for matter in matters):
             yield "The attached spreadsheet lists each payment of this activity, with its date, amount and accounts."
+        for matter in self._file.matters:
+            if matter.is_background:
+                opening = "The following is background, and no part of the activity or the amount reported."
+                yield _paragraph([opening, *self._matter(matter)])
+        yield _paragraph(self._other_dealings())
 
     def _place(self, matter: Matter) -> tuple[int, float]:
         """What only adds to other matters comes after them, and so doesn't take their payments."""
@@ -149,7 +155,8 @@ class _Activity:
             yield from self._particulars(payments, matter)
         yield from patterns.background(matter, file)
         named = list(payments)
-        around = movements.nearby(file, payments) if fresh and matter.findings else None
+        has_source_or_use = fresh and matter.findings and matter.kind != "profile_deviation"
+        around = movements.nearby(file, payments) if has_source_or_use else None
         if around:
             yield movements.source_or_use(file, around)
             named += around.payments
@@ -157,7 +164,8 @@ class _Activity:
 
     def _particulars(self, payments: Sequence[Entry], matter: Matter) -> Iterator[str]:
         directory = self._file.directory
-        if matter.is_a_sequence and self._detail.payments:
+        is_short_relay = matter.kind == "pass_through" and len(payments) <= self._detail.payments
+        if is_short_relay or (matter.is_a_sequence and self._detail.payments):
             yield from (movements.one_payment(payment, directory) for payment in payments)
         elif len(payments) <= self._detail.payments:
             yield from movements.one_by_one(payments, directory)

@@ -88,10 +88,8 @@ class Findings:
         file = self._file
         blocks: list[Block] = []
         if matter.hits:
-            whose = matter.named_on_payments.shown if matter.named_on_payments else file.name
-            blocks.append(
-                hits_grid([(matter.listed_party.short if matter.listed_party else whose, hit) for hit in matter.hits])
-            )
+            whose = sanctions.whose_name(matter, file)
+            blocks.append(hits_grid([(whose, hit) for hit in matter.hits]))
         if matter.payments:
             blocks.append(payments_grid(matter.payments, file.directory))
         if matter.kind == "shared_identity":
@@ -128,4 +126,6 @@ def _left_out_of_the_total(file: CaseFile) -> list[str]:
 def _title(matter: Matter) -> str:
     if not matter.is_certain:
         return f"{matter.title}, not confirmed"
+    if matter.is_background:
+        return f"{matter.title}, at another time"
     return matter.title if matter.is_own else f"{matter.title}, with the subject as a counterparty"

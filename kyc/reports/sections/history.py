@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from kyc.reports.case_file import CaseFile
 from kyc.reports.document import Block, Document, Grid, Heading, Points, Text, plain, with_appendix
-from kyc.reports.matters import TITLES
+from kyc.reports.matters import TITLES, MatterKind
 from kyc.reports.phrases import gap, stopped
+from kyc.reports.wording.sanctions import open_match
 from kyc.text import capitalised, quoted
+from kyc.tools.work_up import NEVER_CHECKED
 
 
 def document(file: CaseFile, kind: str, blocks: list[Block]) -> Document:
@@ -60,10 +62,29 @@ def steps_and_notes(file: CaseFile) -> Iterator[Block]:
         yield Text(note.content)
 
 
+def unsearchable(file: CaseFile) -> dict[MatterKind, str]:
+    """The rules that had nothing to go by, and why."""
+    reasons: dict[MatterKind, str] = {}
+    if not file.on_file("expected_monthly_turnover"):
+        reasons["profile_deviation"] = "no turnover is declared"
+    if not file.facts.has_country_list:
+        reasons["high_risk_country"] = "no country list is loaded"
+    found = {matter.kind for matter in file.matters}
+    return {kind: reason for kind, reason in reasons.items() if kind not in found}
+
+
+def _left_open(file: CaseFile) -> Iterator[str]:
+    for matter in file.matters:
+        if file.decision and matter.hits and not matter.is_certain:
+            yield f"The match of {open_match(matter, file)} is unreviewed. Closing the case did not clear it."
+
+
 def not_checked(file: CaseFile) -> Iterator[Block]:
     yield Heading("What was not checked, and other cautions")
     work = file.work
-    lines = [*work.not_checked, *work.warnings]
+    lines = [*_left_open(file), *(line for line in work.not_checked if line not in NEVER_CHECKED), *work.warnings]
+    lines += [f"{TITLES[kind]}: not checked, since {reason}." for kind, reason in unsearchable(file).items()]
+    lines.append("Adverse media, and anything else outside the institution's records.")
     if work.patterns and work.patterns.truncated:
         lines.append(f"The search for patterns was partial. {work.patterns.coverage}")
     for item in file.leads:

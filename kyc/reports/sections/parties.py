@@ -115,13 +115,15 @@ def screening(file: CaseFile) -> list[Text]:
     others = [(found.customer.known_name or found.customer.id, found.hit) for found in file.facts.hits_of_others]
     if work.counterparty_screening:
         others += [(found.shown, found.hit) for found in work.counterparty_screening.hits]
-        texts.append(
-            Text(f"Among counterparties and others in the findings: {count(len(others), 'open or confirmed hit')}.")
-        )
+        live = count(len(others), "open or confirmed hit")
+        texts.append(Text(f"Among the counterparties, and the others in any finding: {live}."))
     if hits or others:
         exhibit = Exhibit("Screening hits", [hits_grid(hits + others)])
         for text in texts:
             text.cites = [exhibit]
+    if work.ownership and work.ownership.owners:
+        done = (item["headline"] for item in file.leads if item["name"] == "screen_name" and item["status"] == "ok")
+        texts += plain([*dict.fromkeys(done), "An owner who is not named here was not screened in this case."])
     return [*texts, Text(work.screening.coverage, tone="quiet")]
 
 
@@ -131,7 +133,10 @@ def identifiers(file: CaseFile) -> list[Text]:
         return [Text("Identifiers were not compared.")]
     rows = [[one.kind, one.value, one.sharing] for one in file.identifiers()]
     exhibits = [Exhibit("The subject's identifiers", [_cut(Grid(["Kind", "Value", "Use"], rows))])] if rows else []
-    return [Text(sharing.headline(), exhibits)]
+    texts = [Text(sharing.headline(), exhibits)]
+    if file.is_a_company:
+        texts.append(Text("Customers who name this company as their employer are not counted here.", tone="quiet"))
+    return texts
 
 
 def risk(file: CaseFile) -> list[Text]:

@@ -35,11 +35,22 @@ def _is_shown_elsewhere(item: Item, file: CaseFile) -> bool:
     return item["name"] in ("recall_memories", "get_case", *NOTES)
 
 
+def headline(item: Item) -> str:
+    """In the report's own names for the patterns."""
+    result = result_of(Evidence.model_validate(item)) if item["name"] == "detect_patterns" else None
+    if isinstance(result, Patterns) and result.entity and result.counts:
+        kinds = listing(
+            f"{title.lower()} ({result.counts[kind]:,})" for kind, title in TITLES.items() if kind in result.counts
+        )
+        return f"Found in connection with {result.entity.title}{result.period}: {kinds}."
+    return str(item["headline"])
+
+
 def searches(file: CaseFile) -> Iterator[Block]:
     leads = leads_of(file)
     if leads or file.strangers:
         yield Heading("Leads followed")
-        yield Points([Text(item["headline"], [_exhibit(item, file)]) for item in leads])
+        yield Points([Text(headline(item), [_exhibit(item, file)]) for item in leads])
     if file.strangers:
         yield Text(f"Results left out, being about people to whom nothing here leads: {file.strangers}.", tone="quiet")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from kyc.domain.money import NO_CURRENCY, money
 from kyc.domain.payments import DAY, Entry
 from kyc.reports.case_file import CaseFile
 from kyc.reports.directory import CASH, SUBJECT, Directory, Side
@@ -97,7 +98,7 @@ def _item(payments: Sequence[Entry], directory: Directory, names_account: bool) 
     other, is_in = directory.other(first), directory.side(first) == "in"
     text = total(payments)
     if other.party == CASH:
-        text += " in cash"
+        text += f"{_worth(first) if len(payments) == 1 else ''} in cash"
     else:
         theirs = accounts(directory.other(payment).account for payment in payments)
         text += f" {'from' if is_in else 'to'} {_with_accounts(other.name, theirs)}"
@@ -118,6 +119,13 @@ def _reference(payment: Entry) -> str:
         return ""
     cut = "…" if len(payment.reference) > LONGEST_REFERENCE else ""
     return f", with the reference {quoted(payment.reference[:LONGEST_REFERENCE] + cut)}"
+
+
+def _worth(payment: Entry) -> str:
+    """The thresholds for cash are in dollars."""
+    if payment.usd is None or payment.currency in ("USD", NO_CURRENCY):
+        return ""
+    return f" (worth {money(round(payment.usd, 2), 'USD')})"
 
 
 def _with_accounts(name: str | None, own_accounts: str) -> str:
@@ -179,15 +187,15 @@ def nearby(file: CaseFile, payments: Sequence[Entry]) -> Nearby | None:
     if sides == {"in"}:
         side: Side = "out"
         end += NEARBY_DAYS * DAY
-        period = f"During this activity and in the {NEARBY_DAYS} days after it"
+        period = f"From {own[0].day} until {day_at(end)}, {NEARBY_DAYS} days after these payments"
         if last is not None and last < end:
-            period = f"From the start of this activity until {day_at(last)}, when the records end"
+            period = f"From {own[0].day} until {day_at(last)}, when the records end"
     else:
         side = "in"
         start -= NEARBY_DAYS * DAY
-        period = f"In the {NEARBY_DAYS} days before this activity and during it"
+        period = f"From {day_at(start)}, {NEARBY_DAYS} days before these payments, until {own[-1].day}"
         if start < first:
-            period = f"From {day_at(first)}, when the records begin, until the end of this activity"
+            period = f"From {day_at(first)}, when the records begin, until {own[-1].day}"
     return Nearby(side, [payment for payment in file.payments(side) if start <= payment.order[0] <= end], period)
 
 

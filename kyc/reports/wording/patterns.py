@@ -64,6 +64,8 @@ def why(matter: Matter) -> str:
         text += _CASH_LAW[matter.kind]
     if not all(finding.amounts_compared for finding in matter.findings):
         text += " For want of an exchange rate or a currency, the amounts could not be held against this rule."
+    elif len({payment.currency for payment in matter.payments}) > 1:
+        text += " Amounts in different currencies were compared at the rates of those days."
     return text
 
 
@@ -138,7 +140,7 @@ def _in_and_out(matter: Matter, file: CaseFile) -> str:
 
 def _waking(matter: Matter, file: CaseFile) -> str:
     quiet = matter.findings[0].description.rpartition(" after ")[2].replace("quiet days", "days without activity")
-    return f"after {quiet}, {_in_and_out(matter, file)}"
+    return f"after {quiet} in {accounts(matter.findings[0].principal_accounts[:1])}, {_in_and_out(matter, file)}"
 
 
 def _ring(matter: Matter, file: CaseFile) -> str:
@@ -171,9 +173,10 @@ def _relay(matter: Matter, file: CaseFile) -> str:
     scattered = [payment for payment in matter.payments if payment.from_account == source]
     gathered = [payment for payment in matter.payments if payment.from_account != source]
     relays = {file.directory.payee(payment).party for payment in scattered}
+    among_them = ", the subject among them" if SUBJECT in relays else ""
     return (
-        f"{file.directory.of_account(source)} paid {total(scattered)} to {len(relays):,} intermediaries, who paid "
-        f"{total(gathered)} to {file.directory.of_account(sink)}"
+        f"{file.directory.of_account(source)} paid {total(scattered)} to {len(relays):,} intermediaries"
+        f"{among_them}, who paid {total(gathered)} to {file.directory.of_account(sink)}"
     )
 
 

@@ -17,11 +17,11 @@ HITS_NAMED = 3
 _EFFECTS = {"asset freeze": "", "other restriction": "a restriction, not an asset freeze", "PEP": "a PEP record"}
 
 
-def match(whose_name: str, hit: Hit) -> str:
+def match(whose: str, hit: Hit) -> str:
     about = [f"entry {hit.id}", listing(hit.programmes, 3), _EFFECTS[hit.effect]]
     if hit.listed_on:
         about.append(f"listed on {hit.listed_on}")
-    text = f"{whose_name} matches {hit.name} on {hit.list_name} ({'; '.join(filter(None, about))})."
+    text = f"{whose} matches {hit.name} on {hit.list_name} ({'; '.join(filter(None, about))})."
     if hit.speaks_for:
         text += f" In addition, {listing(hit.speaks_for)}."
     if hit.status == "confirmed":
@@ -31,9 +31,9 @@ def match(whose_name: str, hit: Hit) -> str:
     return f"{text} The match has not been confirmed."
 
 
-def matches(whose_name: str, hits: list[Hit]) -> Iterator[str]:
+def matches(whose: str, hits: list[Hit]) -> Iterator[str]:
     ordered = sorted(hits, key=lambda hit: hit.status != "confirmed")
-    yield from (match(whose_name, hit) for hit in ordered[:HITS_NAMED])
+    yield from (match(whose, hit) for hit in ordered[:HITS_NAMED])
     if len(hits) > HITS_NAMED:
         yield f"It also resembles {count(len(hits) - HITS_NAMED, 'further entry', 'further entries')}."
 
@@ -94,6 +94,18 @@ def who_they_are(ends: Iterable[End], file: CaseFile) -> Iterator[str]:
         yield from matches(f"The name of {end.short}", confirmed)
 
 
+def whose_name(matter: Matter, file: CaseFile) -> str:
+    if matter.listed_party:
+        return matter.listed_party.short
+    return matter.named_on_payments.shown if matter.named_on_payments else file.name
+
+
+def open_match(matter: Matter, file: CaseFile) -> str:
+    """ "Ana with ANNA (entry 7 on the UN list)"."""
+    entries = listing((f"{hit.name} (entry {hit.id} on {hit.list_name})" for hit in matter.hits), HITS_NAMED)
+    return f"{whose_name(matter, file)} with {entries}" if entries else whose_name(matter, file)
+
+
 def screening(file: CaseFile) -> Iterator[str]:
     """What was screened, and any match that is no matter of its own."""
     work = file.work
@@ -105,10 +117,8 @@ def screening(file: CaseFile) -> Iterator[str]:
     elif not any(map(is_a_sanction, work.screening.hits)):
         yield f"Screening of the subject's name found no open sanctions match. {work.screening.coverage}"
     for matter in file.matters:
-        if matter not in file.reported:
-            named = matter.named_on_payments.shown if matter.named_on_payments else file.name
-            whose = matter.listed_party.short if matter.listed_party else named
-            yield gap(f"whether the possible sanctions match of {whose} is confirmed or cleared")
+        if not matter.is_certain and matter not in file.reported:
+            yield gap(f"whether the possible sanctions match of {open_match(matter, file)} is confirmed or cleared")
     yield from matches(f"The name of {file.name}", [hit for hit in work.screening.hits if not is_a_sanction(hit)])
     for found in work.counterparty_screening.hits if work.counterparty_screening else []:
         if found.hit.effect == "PEP":

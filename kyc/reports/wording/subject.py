@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from kyc.domain.money import NO_CURRENCY, money
 from kyc.reports.case_file import CaseFile
-from kyc.reports.phrases import FLAGS, country_name, days_of, gap, grouped, span, stopped, total
+from kyc.reports.phrases import FLAGS, country_name, day_at, days_of, gap, grouped, span, stopped, total
 from kyc.reports.wording.movements import both_ways
 from kyc.text import capitalised, count, listing
 from kyc.tools.customer import Account
@@ -125,7 +125,10 @@ def relationship(file: CaseFile) -> Iterator[str]:
         verb = "account is" if len(held) == 1 else "accounts are"
         yield f"The subject's {verb} {listing(map(_account, held), ACCOUNTS_NAMED)}."
     if declared := file.on_file("expected_monthly_turnover"):
-        yield f"The declared monthly turnover is {declared}."
+        unit = "" if re.search(r"[^\d.,]", declared) else "; the record names no currency"
+        yield f"The declared monthly turnover is {declared}{unit}."
+    if file.facts.data_end is not None:
+        yield f"The records reviewed run from {day_at(file.facts.data_start)} to {day_at(file.facts.data_end)}."
     yield all_activity(file)
 
 
@@ -133,7 +136,7 @@ def all_activity(file: CaseFile) -> str:
     payments = file.payments("in", "out", "own")
     if not payments:
         return "The records hold no payment of the subject's."
-    return f"In all the records, {span(payments)}, {file.name} {both_ways(payments, file.directory)}."
+    return f"Altogether, {span(payments)}, {file.name} {both_ways(payments, file.directory)}."
 
 
 def in_dollars(file: CaseFile) -> Decimal | None:

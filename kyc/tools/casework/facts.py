@@ -16,6 +16,7 @@ from kyc.graph.connection import Graph
 from kyc.graph.entities import accounts_of, countries_of, owners_of
 from kyc.graph.ledger import data_start
 from kyc.graph.lists import loaded_lists
+from kyc.graph.records import GraphRecords
 from kyc.tools.screening.hits import Screener
 from kyc.tools.work_up import WorkUp
 
@@ -40,6 +41,7 @@ class Facts(BaseModel):
     alert: RaisedAlert | None
     data_start: int  # the times of the bank's first and last payments
     data_end: int | None
+    has_country_list: bool
 
     def packed(self) -> str:
         return base64.b64encode(zlib.compress(self.model_dump_json().encode())).decode()
@@ -84,6 +86,7 @@ def facts_around(graph: Graph, work: WorkUp) -> Facts:
         alert=alert_on(graph, work.entity.key),
         data_start=data_start(graph),
         data_end=data_end(graph),
+        has_country_list=bool(GraphRecords(graph).country_levels()),
     )
 
 
