@@ -17,7 +17,7 @@ from kyc.text import printable
 
 MARGIN = Inches(0.9)
 TEXT_WIDTH = Inches(8.5) - 2 * MARGIN
-WIDEST_COLUMN, CELL_PADDING = 24, 4  # in characters
+WIDEST_COLUMN, CELL_PADDING = 15, 4  # in characters
 TABLE_TEXT = Pt(8.5)
 _GAP = re.compile(r"(\[(?:to be completed:|Not ready to file)[^\]]*\])")
 

@@ -64,7 +64,7 @@ def why(matter: Matter) -> str:
         text += _CASH_LAW[matter.kind]
     if not all(finding.amounts_compared for finding in matter.findings):
         text += " For want of an exchange rate or a currency, the amounts could not be held against this rule."
-    elif len({payment.currency for payment in matter.payments}) > 1:
+    elif "min_percent" in rule and len({payment.currency for payment in matter.payments}) > 1:
         text += " Amounts in different currencies were compared at the rates of those days."
     return text
 
