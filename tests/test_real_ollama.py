@@ -15,6 +15,14 @@ from kyc.workspace.settings import load_settings
 
 pytestmark = pytest.mark.ollama
 
+MODEL_FILES = (
+    "config.json",
+    "generation_config.json",
+    "model.safetensors",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
 TURNS = "{{- range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}%s<|im_end|>\n{{ end }}<|im_start|>assistant\n"
 CALLS = '{{ range .ToolCalls }}<tool_call>{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}</tool_call>{{ end }}'  # noqa: E501
 TEMPLATES = {
@@ -25,13 +33,12 @@ TEMPLATES = {
 
 @pytest.fixture(scope="module")
 def _ollama_host(tmp_path_factory):
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
 
     folder, host = tmp_path_factory.mktemp("ollama"), f"127.0.0.1:{free_port()}"
     weights = load_settings().cache / "test-model"
-    snapshot_download(
-        "HuggingFaceTB/SmolLM2-135M-Instruct", local_dir=weights, allow_patterns=["*.json", "model.safetensors"]
-    )
+    for name in MODEL_FILES:
+        hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", name, local_dir=weights)
     environment = os.environ | {"OLLAMA_HOST": host, "OLLAMA_MODELS": str(folder), "OLLAMA_NO_CLOUD": "1"}
     quiet = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(["ollama", "serve"], **quiet) as server:
