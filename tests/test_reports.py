@@ -121,7 +121,9 @@ def test_every_kind_is_told_and_each_total_is_the_graphs(varied, kyc, report):
         root = check_xml(files["-sar.xml"], narrative)
         if counted:
             for ending in (".html", ".docx", "-sar.txt", "-sar.docx", "-memo.html", "-memo.docx"):
-                assert texts[ending].count(f"The total amount involved is {sums(counted)}") == 1, (customer, ending)
+                times = texts[ending].count(f"The total amount involved is {sums(counted)}")
+                is_a_namesakes_memo = customer == "LISTED" and "memo" in ending  # the match is unconfirmed
+                assert times == (0 if is_a_namesakes_memo else 1), (customer, ending)
             worth = sum(Decimal(row["amount"]) * Decimal("1.1" if row["currency"] == "EUR" else 1) for row in counted)
             assert 0 <= int(root.get("TotalAmount")) - worth < 1
 
