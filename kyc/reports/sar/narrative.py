@@ -155,8 +155,7 @@ class _Activity:
             yield from self._particulars(payments, matter)
         yield from patterns.background(matter, file)
         named = list(payments)
-        has_source_or_use = fresh and matter.findings and matter.kind != "profile_deviation"
-        around = movements.nearby(file, payments) if has_source_or_use else None
+        around = movements.nearby(file, matter, payments) if fresh else None
         if around:
             yield movements.source_or_use(file, around)
             named += around.payments

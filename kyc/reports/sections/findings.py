@@ -71,7 +71,7 @@ class Findings:
     def _around(self, matter: Matter) -> Iterator[Block]:
         file = self._file
         named = list(matter.payments) if matter.findings else []
-        around = movements.nearby(file, named) if matter.kind != "profile_deviation" else None
+        around = movements.nearby(file, matter, named)
         if around:
             side, payments, _ = around
             title = "What came in before and during it" if side == "in" else "What went out during and after it"

@@ -7,6 +7,7 @@ from kyc.domain.money import NO_CURRENCY, money
 from kyc.domain.payments import DAY, Entry
 from kyc.reports.case_file import CaseFile
 from kyc.reports.directory import CASH, SUBJECT, Directory, Side
+from kyc.reports.matters import Matter
 from kyc.reports.phrases import day_at, flow, grouped, largest_first, span, total
 from kyc.text import count, listing, quoted
 
@@ -176,8 +177,10 @@ class Nearby(NamedTuple):
     period: str
 
 
-def nearby(file: CaseFile, payments: Sequence[Entry]) -> Nearby | None:
+def nearby(file: CaseFile, matter: Matter, payments: Sequence[Entry]) -> Nearby | None:
     """Where the subject's money only came in, what left from then on. Where it only left, what came in before."""
+    if not matter.findings or matter.kind == "profile_deviation":  # everyday money has no one source or use
+        return None
     own = [payment for payment in payments if file.directory.side(payment) in _WAYS and payment.timestamp]
     sides = set(map(file.directory.side, own))
     if len(sides) != 1:
