@@ -21,7 +21,7 @@ COMMANDS = {
     "screen": ("screen:screen", "screen every customer, or a file of names, against the lists"),
     "alert": ("alerts:alert", "work the alert queue, train its order, or try other thresholds"),
     "case": ("casework:case", "open, list, show, send for review or close a case"),
-    "report": ("report:report", "write a case's HTML report and SAR draft"),
+    "report": ("report:report", "write a case's report, SAR draft, closing memo or EDD review"),
     "memory": ("memory:memory", "export or import memories, cases and verdicts"),
     "backup": ("backup:backup", "copy the whole workspace to one file"),
     "restore": ("backup:restore", "check a backup, and make it the workspace"),
