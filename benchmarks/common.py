@@ -1,5 +1,6 @@
 """What the benchmarks share: a throwaway workspace, timing, and memory."""
 
+import json
 import statistics
 import sys
 import tempfile
@@ -11,6 +12,8 @@ from typing import Any
 
 import psutil
 
+from kyc.data.importing.options import Options
+from kyc.data.loads import import_table
 from kyc.tools import all_tools
 from kyc.tools.core.supplies import Caller
 from kyc.workspace import Workspace
@@ -69,3 +72,14 @@ def compare(job: str, taken: float, baseline: float, at_most: float) -> None:
     ratio = taken / baseline
     verdict = "met" if ratio <= at_most else "MISSED"
     print(f"{job:<44}{taken:>9.3f} s /{baseline:>8.3f} s ={ratio:>7.3f}, at most {at_most:g}  {verdict}", flush=True)
+
+
+def import_bank(workspace: Workspace, folder: Path) -> None:
+    """Each of its files is named for its kind."""
+    for kind in ("customers", "accounts", "identifiers", "ownership", "transactions", "alerts"):
+        if (folder / f"{kind}.csv").exists():
+            import_table(workspace, ANALYST, kind, folder / f"{kind}.csv", Options("USD", "UTC"))
+
+
+def json_lines(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]

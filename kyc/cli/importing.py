@@ -32,12 +32,13 @@ KINDS = [
 
 
 @command
-@click.argument("kind", required=False, type=click.Choice([*KINDS, "statement", "list"]), metavar="KIND")
+@click.argument("kind", required=False, type=click.Choice([*KINDS, "statement", "list", "document"]), metavar="KIND")
 @click.argument("files", nargs=-1, type=Path, metavar="FILE...")
 @table_flags
 @click.option("--list", "lists_past", is_flag=True, help="list past imports")
 @click.option("--undo", metavar="IMPORT", help="take one back, by its number or its file's name")
 @click.option("--account", metavar="ID", help="whose statement it is")
+@click.option("--about", multiple=True, metavar="ID", help="under whom documents are filed")
 @click.option("--positive", type=click.Choice(["in", "out"]), help="what a statement's amounts without a sign are")
 @click.option("--channel", "channels", multiple=True, metavar="WORD=CHANNEL", help="such as BAR=cash")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="a column that is not to be kept")
@@ -66,13 +67,15 @@ def import_files(
     undo: str | None,
     list_name: str | None,
     in_place_of: str | None,
+    about: tuple[str, ...],
     **reading: Any,
 ) -> int:
     """Load your own data.
 
-    KIND is statement, transactions, customers, accounts, identifiers, ownership, rates, countries, alerts, outcomes
-    or list.
-    FILE is CSV, TSV, Excel or Parquet, or a bank's statement, a register or a list as it is issued.
+    KIND is statement, transactions, customers, accounts, identifiers, ownership, rates, countries, alerts, outcomes,
+    list or document.
+    FILE is CSV, TSV, Excel or Parquet, or a bank's statement, a register or a list as it is issued. A document is
+    text, Markdown, HTML, PDF, Word or e-mail, or a folder of those.
     """
     if template:
         print(TEMPLATES[template])
@@ -92,10 +95,14 @@ def import_files(
         return 0
     if reading["account"] and kind != "statement":
         raise UsageError("--account is for `kyc import statement`.")
+    if about and kind != "document":
+        raise UsageError("--about is for `kyc import document`.")
     if not (kind and files):
         raise UsageError("Name a kind and a file, as in `kyc import transactions payments.csv`.")
     for path in files:
         path.stat()  # a missing file is named before any is loaded
+    if kind == "document":
+        return _import_documents(workspace, actor, files, about, reading["encoding"], reading["dry_run"])
     options = reading_options(workspace.settings, kind, **reading)
     if kind == "list":
         for line in import_sanctions(workspace, actor, list(files), list_name, options):
@@ -111,6 +118,24 @@ def import_files(
             f"{gap} If that file has changed or is gone, import its successor with --in-place-of NAME."
         )
     return 0
+
+
+def _import_documents(
+    workspace: Workspace,
+    actor: Actor,
+    files: tuple[Path, ...],
+    about: tuple[str, ...],
+    encoding: str | None,
+    dry_run: bool,
+) -> int:
+    from kyc.data.documents.importer import import_documents
+
+    outcome = import_documents(workspace, actor, files, about, encoding, dry_run)
+    for line in outcome.lines:
+        print(printable(line), flush=True)
+    for line in (*outcome.gaps, *outcome.refusals):
+        workspace.progress.say(line)
+    return 1 if outcome.refusals else 0
 
 
 def _is_of_outcomes(workspace: Workspace, given: str) -> bool:

@@ -85,7 +85,7 @@ def _place(words: list[str], tool: AnyTool, arguments: dict[str, Any]) -> None:
     free = {name: info for name, info in tool.arguments.model_fields.items() if name not in arguments}
     counts = [name for name, info in free.items() if Slot.COUNT in info.metadata and words[0].isdigit()]
     entities = [name for name in free if marks(tool.arguments, name, Refers)]
-    topics = [name for name, info in free.items() if Slot.TOPIC in info.metadata]
+    topics = [name for name, info in free.items() if Slot.TOPIC in info.metadata or Slot.PASSAGE in info.metadata]
     names = [name for name, info in free.items() if info.is_required()] or [*counts, *topics, *entities, *free][:1]
     if not names:
         raise UsageError(f"Too many values. Usage: {usage(tool)}")

@@ -69,7 +69,7 @@ def import_table(
     from kyc.data.importing.importer import Importer
     from kyc.data.statements.importer import StatementImporter
 
-    with _importing(workspace, actor, kind, [path], options.dry_run) as record:
+    with importing(workspace, actor, kind, [path], options.dry_run) as record:
         parts = workspace.graph, workspace.folder, workspace.progress
         job = StatementImporter(*parts, path, options) if kind == "statement" else Importer(*parts, kind, path, options)
         lines = job.run(actor.user, in_place_of).lines(options.dry_run)
@@ -83,7 +83,7 @@ def import_sanctions(
     """Load the lists that the files hold, and yield a line for each as it is done."""
     from kyc.data.lists.importer import import_lists, read_lists
 
-    with _importing(workspace, actor, "list", paths, options.dry_run) as record:
+    with importing(workspace, actor, "list", paths, options.dry_run) as record:
         lists = read_lists(paths, name, options.encoding)
         lines = []
         for line in import_lists(workspace.graph, lists, actor.user, options.dry_run, options.update):
@@ -104,7 +104,7 @@ def undo_import(workspace: Workspace, actor: Actor, given: str) -> list[str]:
 
 
 @contextmanager
-def _importing(workspace: Workspace, actor: Actor, kind: str, paths: list[Path], dry_run: bool) -> Iterator[Record]:
+def importing(workspace: Workspace, actor: Actor, kind: str, paths: list[Path], dry_run: bool) -> Iterator[Record]:
     files = [str(path.absolute()) for path in paths]
     asked = {"question": " ".join([kind, *files]), "dry_run": dry_run}
     action = Action("import", Right.LOAD, asked, writes=not dry_run)

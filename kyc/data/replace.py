@@ -6,7 +6,7 @@ from kyc.data.loader import batches
 from kyc.errors import Refused
 from kyc.graph.connection import Graph, Row
 from kyc.graph.state import read_state
-from kyc.graph.vocabulary import DATA_LABELS, DATA_RELATIONSHIPS, WORK_LABELS, WORK_LINKS
+from kyc.graph.vocabulary import DATA_LABELS, DATA_RELATIONSHIPS, DOCUMENT_LABELS, WORK_LABELS, WORK_LINKS
 from kyc.progress import Progress
 from kyc.text import count
 
@@ -26,7 +26,7 @@ RETURN type(r) AS type, coalesce(a.id, b.id) AS near LIMIT 1
 def check_replaceable(graph: Graph, force: bool) -> None:
     """Raise unless the graph may be regenerated."""
     state = read_state(graph)
-    if state.empty:
+    if state.empty and not state.documents:
         return
     work = sum(_count(graph, label, ours=True) for label in WORK_LABELS if not label.endswith("Evidence"))
     foreign = _foreign_labels(graph)
@@ -37,6 +37,8 @@ def check_replaceable(graph: Graph, force: bool) -> None:
         held.append(count(worked, "alert that was worked", "alerts that were worked"))
     if state.contents == "imported":
         held.append("imported data")
+    if state.documents:
+        held.append(count(state.documents, "document"))
     if foreign:
         held.append(f"{foreign[0]} nodes that kyc didn't make")
     if held and not force:
@@ -80,7 +82,7 @@ def _refuse_taken_ids(graph: Graph, label: str, rows: Iterable[Row]) -> None:
 def clear(graph: Graph, progress: Progress) -> None:
     # Transactions go before accounts, so that no single deletion drags a hub's relationships along.
     others = [label for label in DATA_LABELS if label != "Transaction"]
-    labels = (*WORK_LABELS, "KycAlert", "KycModel", "KycImport", "Transaction", *others)
+    labels = (*WORK_LABELS, *DOCUMENT_LABELS, "KycAlert", "KycModel", "KycImport", "Transaction", *others)
     counts = {label: _count(graph, label, ours=True) for label in labels}
     present = [label for label in counts if counts[label]]
     if not present:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from kyc.errors import DatabaseError
 from kyc.graph.connection import Graph
-from kyc.graph.vocabulary import WORK_LABELS
+from kyc.graph.vocabulary import DOCUMENT_LABELS, WORK_LABELS
 from kyc.text import listing
 
 _FIRST_LABELS = (
@@ -57,15 +57,33 @@ MIGRATIONS: list[list[str]] = [
             for label in ("KycAlert", "KycModel", "KycOutcome", "KycImportedAlert")
         ),
     ],
+    [
+        *(
+            f"CREATE CONSTRAINT kyc_{label.lower()}_id IF NOT EXISTS FOR (n:{label}) REQUIRE n.id IS UNIQUE"
+            for label in ("KycDocument", "KycPassage", "KycMention")
+        ),
+        "CREATE INDEX kyc_document_unlinked IF NOT EXISTS FOR (d:KycDocument) ON (d.is_unlinked)",
+        "CREATE INDEX kyc_passage_document IF NOT EXISTS FOR (p:KycPassage) ON (p.document)",
+        "CREATE INDEX kyc_passage_waiting IF NOT EXISTS FOR (p:KycPassage) ON (p.kyc_unembedded)",
+        "CREATE INDEX kyc_mention_document IF NOT EXISTS FOR (m:KycMention) ON (m.document)",
+        "CREATE INDEX kyc_mention_key IF NOT EXISTS FOR (m:KycMention) ON (m.key)",
+        "CREATE INDEX kyc_memory_mention IF NOT EXISTS FOR (m:Memory) ON (m.kyc_mention)",
+        "CREATE FULLTEXT INDEX kyc_passage_text IF NOT EXISTS FOR (p:KycPassage) ON EACH [p.text, p.document] "
+        "OPTIONS {indexConfig: {`fulltext.analyzer`: 'english'}}",
+        "CREATE VECTOR INDEX kyc_passage_meaning IF NOT EXISTS FOR (p:KycPassage) ON p.kyc_embedding "
+        "OPTIONS {indexConfig: {`vector.dimensions`: 384, `vector.similarity_function`: 'cosine'}}",
+    ],
 ]
 
 _WORK = " + ".join(f"COUNT {{ (:{label}) }}" for label in WORK_LABELS)
+_DOCUMENTS = " + ".join(f"COUNT {{ (:{label}) }}" for label in DOCUMENT_LABELS)
 READ_STATE = f"""
 OPTIONAL MATCH (s:KycState {{id: 'state'}})
 RETURN properties(s) AS state,
        COUNT {{ () }} - COUNT {{ (:KycState) }} - COUNT {{ (:KycList) }} - COUNT {{ (:KycListPart) }}
          - COUNT {{ (:KycImport) }} - COUNT {{ (:KycAlert) }} - COUNT {{ (:KycModel) }}
-         - COUNT {{ (:KycImportedAlert) }} - COUNT {{ (:KycOutcome) }} AS nodes,
+         - COUNT {{ (:KycImportedAlert) }} - COUNT {{ (:KycOutcome) }} - ({_DOCUMENTS}) AS nodes,
+       COUNT {{ (:KycDocument) }} AS documents, {_DOCUMENTS} AS document_nodes,
        COUNT {{ (:Transaction) }} AS transactions, COUNT {{ (:Account) }} AS accounts,
        {_WORK} AS work,
        COUNT {{ ()-[:OWNS]->() }} AS owned_accounts
@@ -123,6 +141,8 @@ class State(BaseModel):
     edited: bool = False  # by `write_cypher`
     nodes: int = 0
     work: int = 0  # memories, cases and verdicts on hits
+    documents: int = 0
+    document_nodes: int = 0  # with their passages and mentions, and searches of the media. None is among `nodes`
     transactions: int = 0
     accounts: int = 0
     owned_accounts: int = 0
@@ -152,7 +172,9 @@ class State(BaseModel):
     @property
     def only_generated(self) -> bool:
         """Whether the data is all synthetic, and so safe to send to a model that nobody chose."""
-        return self.contents == "generated" and not self.edited and self.nodes - self.work == self.generated_nodes
+        if self.edited or self.documents:
+            return False
+        return self.contents == "generated" and self.nodes - self.work == self.generated_nodes
 
 
 def read_state(graph: Graph) -> State:

@@ -35,13 +35,14 @@ DATA_RELATIONSHIPS = (
 )
 # What analysts add. Regenerating would leave it pointing at other people.
 WORK_LABELS = ("Memory", "Case", "KycReview", "KycEvidence")
+DOCUMENT_LABELS = ("KycMention", "KycPassage", "KycDocument", "KycMediaSearch")
 MEMORY_LINKS = {"Customer": "FOR_CUSTOMER", "Account": "FOR_ACCOUNT", "Transaction": "FOR_TRANSACTION"}
 WORK_LINKS = (*MEMORY_LINKS.values(), "FOR_ENTITY", "SUPERSEDES", "CASE_OF", "KYC_TOUCHED", "KYC_EVIDENCE")
 
 # Not every name that begins so: a bank has columns such as kyc_status.
 _OWN_PROPERTIES = frozenset(
     {"kyc_source", "kyc_line", "kyc_name", "kyc_imports", "kyc_claims", "kyc_sightings", "kyc_awaited", "kyc_lock"}
-    | {"kyc_embedding", "kyc_unembedded", "kyc_evidence", "kyc_facts"}
+    | {"kyc_embedding", "kyc_unembedded", "kyc_evidence", "kyc_facts", "kyc_mention", "kyc_verdict", "kyc_passage"}
 )
 
 GENERATED = "generated"  # `kyc_source` on every node of the synthetic bank; imports put their file's name there

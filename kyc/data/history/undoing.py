@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from kyc.data.documents.storing import undo_documents
 from kyc.data.history.claims import Record, changes, without_claims
 from kyc.data.history.register import PARTYLESS_KINDS, PastImport, update_import
 from kyc.data.history.sightings import Sighting
@@ -72,8 +73,8 @@ KEPT_FOR_WORK = f"MATCH (n:{_NODES}) WHERE n.kyc_imports = [] AND EXISTS {{ (n)-
 def undo(graph: Graph, progress: Progress, past: PastImport) -> list[str]:
     if past.status == "undone":
         raise Refused(f"Import {past.number}, of {past.file}, has been undone already.")
-    if past.kind == "list":
-        lines = [_undo_list(graph, past)]
+    if past.kind in ("list", "document"):
+        lines = [_undo_list(graph, past) if past.kind == "list" else undo_documents(graph, past)]
         update_import(graph, past.number, status="undone")
         return lines
     with (

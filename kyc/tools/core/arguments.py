@@ -73,6 +73,7 @@ class Slot(Enum):
     MAX_AMOUNT = auto()
     CURRENCY = auto()
     TOPIC = auto()  # the question without its entities and its framing
+    PASSAGE = auto()  # the same, as a sentence, for a search by meaning
     AS_OF = auto()
     CASE = auto()
     MEMORY = auto()  # the id of the memory to correct

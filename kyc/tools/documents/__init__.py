@@ -1,0 +1,1 @@
+"""What the tools share about documents, and what a person does with them."""
