@@ -22,7 +22,7 @@ from kyc.workspace.actor import analyst
 from kyc.workspace.settings import load_settings
 from tests.stand_ins import StandIn
 
-KEPT = ("KYC_CACHE", "KYC_MAVEN_MIRROR", "KYC_EMBEDDING_FOLDER", "KYC_TEST_")
+KEPT = ("KYC_CACHE", "KYC_MAVEN_MIRROR", "KYC_EMBEDDING_FOLDER", "KYC_RANKING_FOLDER", "KYC_TEST_")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from kyc.errors import ModelError
-from kyc.models.embedding import REVISION, Embedder
-from kyc.models.minilm import _gelu
+from kyc.models.bert import _gelu
+from kyc.models.embedding import Embedder
+from kyc.models.published import MINILM
 from kyc.progress import Progress
 from kyc.text import stems
 from kyc.workspace.settings import load_settings
@@ -48,7 +49,7 @@ def test_gelu_is_the_exact_one():
 @pytest.mark.parametrize("kept", [0, 1, 100_000])
 def test_a_copy_that_is_cut_short_gets_one_line(embedder, tmp_path, kept):
     settings = load_settings()
-    whole = settings.embedding_folder or settings.cache / "embedding" / REVISION[:12]
+    whole = settings.embedding_folder or settings.cache / "embedding" / MINILM.revision[:12]
     shutil.copytree(whole, tmp_path / "copy", ignore=shutil.ignore_patterns("model.onnx"))
     with (whole / "onnx" / "model.onnx").open("rb") as file:
         (tmp_path / "copy" / "onnx" / "model.onnx").write_bytes(file.read(kept))

@@ -29,7 +29,7 @@ CALL (c) {{
   RETURN collect(t) AS payments
 }}
 WITH c, CASE WHEN size(payments) > {MOST_PAYMENTS} THEN [] ELSE payments END AS payments
-RETURN {_NAMED} AS named, toStringOrNull(c.birth_date) AS born,
+RETURN {_NAMED} AS named, toStringOrNull(c.birth_date) AS born, toStringOrNull(c.country) AS country,
   toStringOrNull(coalesce(c.occupation, c.industry)) AS trade,
   [(c)-[:OWNS]->(a:Account) | toString(a.id)] AS accounts,
   [(c)-[:HAS_EMAIL]->(x) WHERE x.value IS NOT NULL | toString(x.value)] AS emails,
@@ -86,4 +86,4 @@ def _ties(own: Key, rows: list[tuple[list[str], str, str]]) -> Iterator[Tie]:
     for labels, id, way in rows:
         ways[Key(main_label(labels), id)].append(way)
     for key in sorted(ways.keys() - {own}):
-        yield Tie(key, f"tied to them by {ways[key][0]}")
+        yield Tie(key, ways[key][0])

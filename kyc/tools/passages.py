@@ -20,7 +20,7 @@ from kyc.text import count, listing, quoted
 from kyc.tools.core.arguments import Arguments, Id, Limit, Many, Refers, Slot
 from kyc.tools.core.definition import tool
 from kyc.tools.documents.dossier import media_gap, partial_imports, with_accounts
-from kyc.tools.documents.ranking import Ranked, ranked, telling_places, vector_of
+from kyc.tools.documents.ranking import Ranked, ranked, reranked, telling_places, vector_of
 from kyc.tools.memories.mentions import named_in
 
 LABELS = (*NAMED_LABELS, "Account")
@@ -142,8 +142,10 @@ def search_documents(arguments: PassageArguments, graph: Graph, embedder: LazyEm
     end = arguments.offset + arguments.limit
     if topic or (query and not every):
         wording = topic if every else query  # a name that nothing is linked to is a word like any other
-        found = ranked(graph, wording, vector_of(graph, embedder, wording, warnings), every, only)
+        vector = vector_of(graph, embedder, wording, warnings)
+        found = ranked(graph, wording, vector, every, only)
         found = [one for one in found if topic or "words" in one.found_by]
+        found = reranked(graph, embedder, wording, found, warnings) if vector else found
         shown, total = found[arguments.offset : end], len(found)
     else:
         ids = _in_order(graph, only[0]) if arguments.document and only else telling_places(every)

@@ -33,7 +33,7 @@ class Workspace:
         self.graph = Graph(self._host)
         self.mcp = Neo4jMcp(self.graph, settings.mcp_server, settings.query_seconds, settings.allow_writes)
         self.cypher = FreeCypher(self.graph, self.mcp, settings.query_seconds, settings.max_rows)
-        self.embedder = LazyEmbedder(settings.embedding_folder, settings.cache, self.progress)
+        self.embedder = LazyEmbedder(settings.embedding_folder, settings.ranking_folder, settings.cache, self.progress)
         self.faults = FaultLog(settings.home)
         # Loads and sweeps hold millions of small objects, which the collector would otherwise keep walking.
         gc.set_threshold(50_000, 20, 100)

@@ -67,6 +67,7 @@ class Settings(BaseSettings):
     context_tokens: int | None = Field(None, ge=2048)
     cypher_model: str = "ed-neo4j/t2c-gemma3-4b-it-q8_0-35k"
     embedding_folder: Path | None = None
+    ranking_folder: Path | None = None
     ollama_host: str = "127.0.0.1:11434"
     openai_api_key: SecretStr | None = None
     openai_base_url: str | None = None
@@ -92,7 +93,7 @@ class Settings(BaseSettings):
         """So `NEO4J_URI= kyc` turns off what `.env` sets."""
         return {name: value for name, value in values.items() if value not in ("", None)}
 
-    @field_validator("home", "cache", "embedding_folder")
+    @field_validator("home", "cache", "embedding_folder", "ranking_folder")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()

@@ -12,6 +12,7 @@ from kyc.domain.documents.figures import WrittenDate, amounts_in, dates_in
 from kyc.domain.documents.names import Named
 from kyc.domain.documents.passages import Span
 from kyc.domain.documents.text import Text, forms_of
+from kyc.domain.screening.countries import country_code
 from kyc.schemas import Key
 from kyc.text import quoted, stems
 
@@ -32,12 +33,16 @@ _A_NAME = re.compile(
 _ANY_TRADE = set(
     stems("manager director owner officer worker assistant business company retired self employed services and of")
 )
+_REGISTERED = re.compile(
+    r"\.?,? \(?(?:(?:a|an|was|is|which|company|firm) ){0,3}(?:incorporated|registered|formed) in (?:the )?"
+    r"([A-Z][a-z]+(?: [A-Z][a-z]+){0,2})"
+)
 _PHONE = re.compile(r"\d[\d ().-]{6,20}\d")
 
 
 class Tie(NamedTuple):
     key: Key
-    how: str  # goes on from "it also names Ana Quill, "
+    way: str  # ownership, employment, an address, or payments
 
 
 class OnFile(BaseModel):
@@ -45,6 +50,7 @@ class OnFile(BaseModel):
 
     party: Named
     born: str | None = None
+    country: str | None = None
     trade: str | None = None
     accounts: list[str] = []
     emails: list[str] = []
@@ -69,9 +75,13 @@ class Comparison:
 
     def signs(self, known: OnFile, spans: Sequence[Span]) -> list[Sign]:
         """`spans` are where the text has the name."""
-        signs = [*self._numbers(known), *self._address(known, spans), *self._trade(known, spans), *self._sums(known)]
+        signs = [*self._numbers(known), *self._address(known, spans), *self._sums(known)]
+        if trade := self._trade(known, spans):
+            signs.append(trade)
         if known.born and not known.party.is_company:
             signs += self._birth(known.born[:10], spans)
+        if known.party.is_company:
+            signs += self._registration(country_code(known.country or ""), spans)
         return list(dict.fromkeys(signs))
 
     def _numbers(self, known: OnFile) -> Iterator[Sign]:
@@ -101,12 +111,24 @@ class Comparison:
         starts = [self._text.words[place].start for place in self._text.runs(forms)]
         return any(0 < start - span.end < NEAR or 0 < span.start - start < NEAR for start in starts for span in spans)
 
-    def _trade(self, known: OnFile, spans: Sequence[Span]) -> Iterator[Sign]:
+    def _trade(self, known: OnFile, spans: Sequence[Span]) -> Sign | None:
+        slight = None
         wanted = set(stems(known.trade or "")) - _ANY_TRADE - set(stems(known.party.name))
         whole = self._text.whole
         for span in spans if wanted else ():
-            if wanted <= set(stems(whole[max(0, span.start - NEAR) : span.end + NEAR])):
-                yield Sign(f"it gives their trade, {quoted(known.trade or '')}", TELLING)
+            around = set(stems(whole[max(0, span.start - NEAR) : span.end + NEAR]))
+            if wanted <= around:
+                return Sign(f"it gives their trade, {quoted(known.trade or '')}", TELLING)
+            if wanted & around:
+                slight = Sign(f"it has a word of their trade, {quoted(known.trade or '')}", SLIGHT)
+        return slight
+
+    def _registration(self, home: str | None, spans: Sequence[Span]) -> Iterator[Sign]:
+        for span in spans if home else ():
+            found = _REGISTERED.match(self._text.whole, span.end)
+            stated = country_code(found[1]) if found else None
+            if found and stated and stated != home:
+                yield Sign(f"it has the company registered in {found[1]}, and the record has {home}", -DECISIVE)
 
     def _sums(self, known: OnFile) -> Iterator[Sign]:
         if any(amount > ROUND and amount % ROUND for amount in self._amounts & known.amounts):

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from kyc.domain.documents.figures import percentages_in
 from kyc.domain.documents.likeness import DECISIVE, SLIGHT, TELLING, Comparison, OnFile, Sign
 from kyc.domain.documents.mentions import Mention
-from kyc.domain.documents.names import FITS, Fit, Sighting
+from kyc.domain.documents.names import FITS, Fit, Sighting, personal_words
 from kyc.domain.documents.passages import Span
 from kyc.domain.documents.references import short_references
-from kyc.domain.documents.text import Text
+from kyc.domain.documents.text import Text, forms_of
 from kyc.domain.documents.tone import tone_towards
+from kyc.domain.screening.names import is_everyday
 from kyc.schemas import Key, Subject
 from kyc.text import count
 
@@ -76,6 +77,11 @@ class _Candidate:
         return -sum(sign.weight for sign in self.signs if sign.weight < 0)
 
 
+def _family_name(candidate: _Candidate) -> list[str]:
+    party = candidate.known.party
+    return [] if party.is_company else personal_words(party.name)[1:][-1:]
+
+
 def mentions_in(document_id: str, found: Found, files: Mapping[Key, OnFile]) -> list[Mention]:
     linker = _Linker(document_id, found, files)
     return [*linker.of_parties(), *linker.of_accounts()]
@@ -120,13 +126,19 @@ class _Linker:
         return list(self._named_at)
 
     def _ties(self, candidate: _Candidate) -> Iterator[Sign]:
-        """Two names that the record joins are no coincidence."""
-        for key, how in dict(reversed(candidate.known.ties)).items():
-            other = self._candidates.get(key)
-            if not other or key in candidate.rivals or not (other.spans or key in self._found.filed_under):
+        """Two names that the record joins are no coincidence, though a payment joins many."""
+        ways = dict(candidate.known.ties)
+        for key, other in self._candidates.items():
+            is_named = other.fit != "partial" and other.doubt < DECISIVE
+            is_identified = other.is_identified and (other.spans or key in self._found.filed_under)
+            if key == candidate.key or key in candidate.rivals or not (is_named or is_identified):
                 continue
-            if other.is_identified or (other.fit != "partial" and other.doubt < DECISIVE):
-                yield Sign(f"it also names {other.known.party.name}, {how}", TELLING)
+            name = other.known.party.name
+            if key in ways:
+                is_loose = ways[key] == "payments" and other.support < TELLING
+                yield Sign(f"it also names {name}, tied to them by {ways[key]}", SLIGHT if is_loose else TELLING)
+            elif is_identified and _family_name(other) and _family_name(other) == _family_name(candidate):
+                yield Sign(f"it also names {name}, of the same family name", SLIGHT)
 
     def of_parties(self) -> Iterator[Mention]:
         linked = {key for key, candidate in self._candidates.items() if self._is_supported(candidate)}
@@ -146,6 +158,8 @@ class _Linker:
                 return False
             signs -= set(rival.signs)
         support = sum(sign.weight for sign in signs if sign.weight > 0)
+        if support and not candidate.rivals and not all(map(is_everyday, forms_of(candidate.known.party.name))):
+            support += SLIGHT  # few have a rare name, and fewer still in the same town
         if candidate.fit == "partial":
             return support >= (TELLING if candidate.sightings and not candidate.doubt else DECISIVE)
         return support - min(candidate.doubt, SLIGHT) >= TELLING

@@ -102,6 +102,7 @@ class NameIndex:
                     self._ends[given, words[cut]].append(_Entry(key, "varied"))
                 self._ends[words[0][0], words[cut]].append(_Entry(key, "partial"))
         if len(words) > 2:
+            self._turned[tuple(reversed(words))].append(_Entry(key, "whole"))
             self._turned[words[-1], words[0]].append(_Entry(key, "varied"))
 
     def sightings(self, text: Text) -> Iterator[Sighting]:

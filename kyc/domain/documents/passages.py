@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-LONGEST = 700  # characters of a passage
-SHORTEST = 250  # a paragraph's end closes a passage only from here on
+LONGEST = 800  # characters of a passage
+SHORTEST = 400  # a paragraph's end closes a passage only from here on
 
 _ABBREVIATIONS = "mr mrs ms dr prof st no nr ref co inc ltd corp jr sr messrs vs approx acct tel hon rev sgt det insp"
 _BREAK = re.compile(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kyc.domain.documents.passages import Passage, Span, sentences
 from kyc.text import fold
 
-_WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?![sS]\b)(?=\w))*")
+_WORD = re.compile(r"(?:O (?=[A-Z][a-z]))?[^\W_](?:[^\W_]|[\u0300-\u036f]|['’](?![sS]\b)(?=\w))*")
 
 
 class Word(NamedTuple):

@@ -1,22 +1,28 @@
 """The passages for a topic, in order: full text, meaning and the graph as one score."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kyc.data.documents.storing import WITHOUT_MEANING, embedded_text
 from kyc.domain.documents.mentions import Mention
+from kyc.domain.documents.passages import sentences
 from kyc.errors import ModelError
 from kyc.graph import passage_search
 from kyc.graph.connection import Graph, Row
+from kyc.graph.documents import documents_with
 from kyc.graph.passage_search import by_meaning, by_words, read_passages
 from kyc.models.lazy_embedder import LazyEmbedder
 
 # A cosine counts as it is, and the rest beside it. Scores are added, not ranks, so that a clear winner stays one.
-WORDS = 0.3  # for the best match of the words; the others get their share of it
-LINKED, CANDIDATE = 0.2, 0.1  # its document names someone who was asked about
-NAMED_HERE = 0.03
+WORDS = 0.1  # for the best match of the words; the others get their share of it
+EXACT = 0.3  # for having every number of the question, which a vector can't tell from another
+LINKED, CANDIDATE = 0.3, 0.15  # its document names someone who was asked about
+RERANKED = 12
+E5_SPREAD = 5  # its cosines lie this much closer together than MiniLM's
 MIN_SIMILARITY = 0.25  # below this, a passage with none of the words is about something else
 BACKFILL = 500  # passages that one search embeds, of those that were imported without the model
+_NUMBER = re.compile(r"(?<![\w.,-])(?!(?:19|20)\d\d\b)(?=[\w.,-]{4})[\w-]*\d(?:[.,-]?\w)*")  # but for years
 
 
 @dataclass
@@ -53,12 +59,15 @@ def ranked(
         worded |= by_words(graph, topic, scope)
         ids += by_meaning(graph, vector, scope) if vector else []
     best = max(worded.values(), default=0) or 1
+    numbers = set(_NUMBER.findall(topic.lower()))
     found = []
     for id, passage in read_passages(graph, {*worded, *ids}, vector).items():
         one = Ranked(passage, passage["similarity"] or 0)
         if id in worded:
             one.score += WORDS * worded[id] / best
             one.found_by.append("words")
+        if numbers and numbers <= set(_NUMBER.findall(passage["text"].lower())):
+            one.score += EXACT
         if (passage["similarity"] or 0) >= MIN_SIMILARITY:
             one.found_by.append("meaning")
         if nearness := _nearness(passage, mentions):
@@ -69,12 +78,38 @@ def ranked(
     return sorted(found, key=lambda one: (-one.score, one.passage["id"]))
 
 
+def reranked(
+    graph: Graph, embedder: LazyEmbedder, topic: str, found: list[Ranked], warnings: list[str]
+) -> list[Ranked]:
+    """The best few are read again, whole and sentence by sentence: the answer is often one sentence of six."""
+    best, rest = found[:RERANKED], found[RERANKED:]
+    if len(best) < 2:
+        return found
+    try:
+        model = embedder.ranker()
+    except ModelError as error:
+        warnings.append(f"The passages are in a rougher order. {error}")
+        return found
+    documents = documents_with(graph, {one.passage["document"] for one in best})
+    readings = [_readings(documents[one.passage["document"]].title, one.passage["text"]) for one in best]
+    question, *vectors = model.embed([f"query: {topic}", *(f"passage: {text}" for own in readings for text in own)])
+    cosines = iter(float(vector @ question) for vector in vectors)
+    for one, own in zip(best, readings, strict=True):
+        whole, *parts = (next(cosines) for _ in own)
+        second_opinion = E5_SPREAD * (whole + max(parts)) / 2
+        one.score += (second_opinion - (one.passage["similarity"] or 0)) / 2  # so each model has half a say
+    return [*sorted(best, key=lambda one: -one.score), *rest]
+
+
+def _readings(title: str, text: str) -> list[str]:
+    return [embedded_text(title, text), *(text[start:end] for start, end in sentences(text))]
+
+
 def _nearness(passage: Row, mentions: Sequence[Mention]) -> float:
     scores = [0.0]
     for mention in mentions:
         if mention.document_id == passage["document"]:
-            score = LINKED if mention.is_link else CANDIDATE
-            scores.append(score + NAMED_HERE if passage["place"] in mention.passages else score)
+            scores.append(LINKED if mention.is_link else CANDIDATE)
     return max(scores)
 
 

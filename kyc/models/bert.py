@@ -1,4 +1,4 @@
-"""all-MiniLM-L6-v2, a six-layer BERT encoder, in NumPy.
+"""A BERT encoder of 384 dimensions, as MiniLM and E5-small are, in NumPy.
 
 An inference runtime would add 80 MB to the install, and none has wheels for every Python that we support.
 """
@@ -10,7 +10,6 @@ from kyc.models.onnx_weights import Weights
 
 Floats = NDArray[np.float32]
 
-LAYERS = 6
 HEADS = 12
 DIMENSIONS = 384
 MAX_TOKENS = 512
@@ -23,11 +22,12 @@ _STRIP = 32
 _CACHED_ROWS = 32  # so many rows of the widest layer stay in the processor's cache between steps
 
 
-class MiniLM:
+class Bert:
     def __init__(self, weights: Weights) -> None:
         # Arithmetic on the file's own bytes would be slow, as they lie at odd addresses. Of the vocabulary's table,
         # half of the file, only the rows that are looked up are ever read.
         self._vocabulary = weights.pop("embeddings.word_embeddings.weight")
+        self._layers = sum(name.endswith("intermediate.dense.bias") for name in weights)
         self._weights: Weights = {}
         for name, values in weights.items():
             if name.startswith("encoder") and values.ndim == 2:
@@ -40,7 +40,7 @@ class MiniLM:
         states = self._vocabulary[tokens] + self._weights["embeddings.token_type_embeddings.weight"][0]
         states += self._weights["embeddings.position_embeddings.weight"][:length]
         states = self._normalised(states.reshape(-1, DIMENSIONS), "embeddings")
-        for number in range(LAYERS):
+        for number in range(self._layers):
             layer = f"encoder.layer.{number}"
             attended = self._attention(states, length, f"{layer}.attention.self")
             states += self._dense(attended, f"{layer}.attention.output.dense")
