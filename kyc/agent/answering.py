@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kyc.agent import by_reading
+from kyc.agent.casework.investigation import Findings
 from kyc.agent.choice import Choice
 from kyc.agent.conversation import Answer
 from kyc.agent.grounding.answers import Reply
@@ -10,6 +11,7 @@ from kyc.agent.inquiry import Inquiry
 from kyc.agent.providers.small import SmallModel
 from kyc.agent.reading.reader import Reader
 from kyc.models.ollama import ModelCard, Ollama
+from kyc.schemas import Subject
 
 if TYPE_CHECKING:
     from kyc.agent.loop import Loop
@@ -33,9 +35,17 @@ class Answering:
             plan = SmallModel(self._inquiry, self._ollama, self._card).settle(plan)
         return Answer(prose=by_reading.follow(plan, self._inquiry, self._reader, has_model=bool(self._card)))
 
-    def follow_further(self, leads: str) -> None:
-        if loop := self._loop():
-            loop.follow_further(leads)
+    def consult(self, subject: Subject, findings: Findings) -> str | None:
+        """A strong model's reading of a case, if there is one."""
+        loop = self._loop()
+        if not loop:
+            return None
+        from kyc.agent.casework.team import Team
+
+        team = Team(loop, subject, findings)
+        return (
+            team.specialists() if self._inquiry.workspace.settings.investigator == "specialists" else team.one_agent()
+        )
 
     def _grounded(self, reply: Reply) -> Answer:
         """A model that answers from its own head is passed over wherever the reader can do better."""

@@ -28,6 +28,7 @@ class Inquiry:
         self.awaiting: str | None = None
         self.refusal: str | None = None  # why the last call was turned away before it ran
         self.following_leads = False
+        self.used_a_model = False
         self.gathered_into: str | None = None
         self.rejected: list[dict[str, Any]] = []  # a model's own wording, for the audit log alone
         self.caller = caller
@@ -48,6 +49,7 @@ class Inquiry:
         return item
 
     def spend(self, input_tokens: int, output_tokens: int) -> None:
+        self.used_a_model = True
         if self.actor.tally:
             self.actor.tally.tokens.update(input=input_tokens, output=output_tokens)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from kyc import prompts
-from kyc.agent import playbook
 from kyc.agent.answering import Answering
+from kyc.agent.casework.investigation import Findings, Investigation, investigate
 from kyc.agent.choice import Choice, choose_model
 from kyc.agent.conversation import Answer, Conversation, Turn
 from kyc.agent.grounding.arguments import strings_in
@@ -17,6 +17,8 @@ from kyc.errors import KycError, Refused
 from kyc.graph.entities import arguments_for
 from kyc.graph.state import read_state
 from kyc.models import ChatModel
+from kyc.models.ollama import Ollama
+from kyc.schemas import Subject
 from kyc.tools import offered_tools
 from kyc.tools.core.definition import AnyTool
 from kyc.tools.core.evidence import Evidence
@@ -67,16 +69,45 @@ class Investigator:
 
         return self.act(line, run)
 
-    def act(self, line: str, work: Callable[[Inquiry], str]) -> Turn:
+    def act(self, line: str, work: Callable[[Inquiry], str | Answer]) -> Turn:
         """A command that is no tool. What it says is code's own."""
-        return self._take_turn(line, lambda inquiry: Answer(prose=work(inquiry)))
 
-    def investigate(self, inquiry: Inquiry, subject: str) -> str:
-        def follow_further(leads: str) -> None:
-            if self.choose().kind != "builtin":
-                self._answering(inquiry).follow_further(leads)
+        def answer(inquiry: Inquiry) -> Answer:
+            said = work(inquiry)
+            return said if isinstance(said, Answer) else Answer(prose=said)
 
-        return playbook.investigate(inquiry, subject, follow_further)
+        return self._take_turn(line, answer)
+
+    def investigate(self, inquiry: Inquiry, subject: str) -> Answer:
+        return _answer_of(inquiry, self._investigation(inquiry, subject))
+
+    def investigate_alone(self, subject: str) -> tuple[Turn, Investigation | None]:
+        """As a turn of its own, for a caller that wants the investigation and not its text."""
+        investigation = None
+
+        def work(inquiry: Inquiry) -> Answer:
+            nonlocal investigation
+            investigation = self._investigation(inquiry, subject)
+            return _answer_of(inquiry, investigation)
+
+        return self._take_turn(f"/investigate {subject}", work), investigation
+
+    def method(self) -> str:
+        """How a case would be investigated now, in words."""
+        settings = self._workspace.settings
+        if settings.investigator != "playbooks":
+            choice = self.choose()
+            if choice.kind == "openai" or (choice.kind == "ollama" and Ollama(settings).card(choice.name).can_plan):
+                return f"{'one agent' if settings.investigator == 'agent' else 'specialists'} on {choice}"
+        return "the playbooks"
+
+    def _investigation(self, inquiry: Inquiry, subject: str) -> Investigation | None:
+        def consult(about: Subject, findings: Findings) -> str | None:
+            if self._workspace.settings.investigator == "playbooks" or self.choose().kind == "builtin":
+                return None
+            return self._answering(inquiry).consult(about, findings)
+
+        return investigate(inquiry, subject, consult)
 
     def pointed_at(self, words: str) -> str:
         """The id behind "first" or "her" in a command; anything else stays as typed."""
@@ -112,7 +143,7 @@ class Investigator:
                 answer = self._work_out(inquiry, work)
             finally:
                 record.update(
-                    model=None if question.startswith("/") else str(self.choice),
+                    model=str(self.choice) if inquiry.used_a_model or not question.startswith("/") else None,
                     prompt_version=prompts.version(),
                     tool_calls=turn.evidence,
                     answer=answer.text,
@@ -138,6 +169,12 @@ class Investigator:
             if self._workspace.settings.debug and not isinstance(error, KycError):
                 raise
             return _after_error(inquiry, error, self._workspace.faults.explain(error, "This turn"))
+
+
+def _answer_of(inquiry: Inquiry, investigation: Investigation | None) -> Answer:
+    if not investigation:
+        return Answer(prose=inquiry.headlines())
+    return Answer(prose=investigation.text(), comment=investigation.opinion.comment if investigation.opinion else "")
 
 
 def _after_error(inquiry: Inquiry, error: Exception, explanation: str) -> Answer:

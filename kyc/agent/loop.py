@@ -1,7 +1,7 @@
 """The Agents SDK loop, in which a model plans over the tools. What it replies has yet to be grounded."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -20,13 +20,11 @@ from kyc.agent.providers.ollama import OllamaModel
 from kyc.agent.providers.steady import SteadyModel
 from kyc.errors import KycError, ModelError, first_line
 from kyc.models.ollama import ModelCard, Ollama
-from kyc.prompts import render
 from kyc.tools.core.definition import AnyTool
 from kyc.tools.queries.resolving import load_catalogue
 from kyc.workspace.kept import Kept
 
 MAX_STEPS = 16
-FURTHER_STEPS = 5
 HOSTED_CONTEXT = 100_000
 FIXED_TOKENS = 13_000  # the instructions, the tools' descriptions and the reply
 LINK_EVIDENCE = {
@@ -51,50 +49,47 @@ class Loop:
     tools: dict[str, AnyTool]
 
     def reply(self) -> str:
-        items = recent_items(self.inquiry.earlier, self._room // 2, VIEW_TOKENS)
+        items = recent_items(self.inquiry.earlier, self.room // 2, VIEW_TOKENS)
         items.append({"role": "user", "content": self.inquiry.turn.question})
-        try:
-            return self._run(items, list(self.tools.values()), MAX_STEPS)
-        except MaxTurnsExceeded:
-            raise GaveUp(f"The model didn't reach an answer in {MAX_STEPS} steps.") from None
-
-    def follow_further(self, leads: str) -> None:
-        """A few more searches, after the playbook's. Its words about them are not wanted."""
-        task = render("further_leads", results=leads[:8000], steps=FURTHER_STEPS)
-        searches = [tool for tool in self.tools.values() if tool.writes == "nothing"]
-        with suppress(MaxTurnsExceeded):
-            self._run([{"role": "user", "content": task}], searches, FURTHER_STEPS)
+        return self.run(items, lambda model: self.generalist(model, self.tools.values()), MAX_STEPS)
 
     @property
-    def _room(self) -> int:
+    def room(self) -> int:
         """In tokens: half for earlier turns, and half for this turn's results."""
         if isinstance(self.model, ModelCard):
             return self.model.context - FIXED_TOKENS
         return max(2000, (self.inquiry.workspace.settings.context_tokens or HOSTED_CONTEXT) - FIXED_TOKENS)
 
-    def _run(self, items: list[Item], tools: list[AnyTool], steps: int) -> str:
+    def run(self, task: str | list[Item], make: Callable[[Model], Agent[None]], steps: int) -> str:
         try:
-            return _run_interruptibly(self._converse(items, tools, steps))
+            return _run_interruptibly(self._converse(task, make, steps))
         except MaxTurnsExceeded:
-            raise
+            raise GaveUp(f"The model didn't reach an answer in {steps} steps.") from None
         except AgentsException as error:
             if isinstance(error.__cause__, KycError | OSError):  # ours, wrapped on its way out of a tool
                 raise error.__cause__ from None
             raise ModelError(f"The model failed: {first_line(error)}. Ask again.") from error
 
-    async def _converse(self, items: list[Any], tools: list[AnyTool], steps: int) -> str:
+    def generalist(self, model: Model, tools: Iterable[AnyTool]) -> Agent[None]:
         workspace = self.inquiry.workspace
         catalogue = load_catalogue(workspace.graph, Kept(workspace.graph, workspace.folder))
-        calls = ModelCalls(self.inquiry, self._room // 2)
+        calls = ModelCalls(self.inquiry, self.room // 2)
+        return self.agent("kyc", instructions_for(catalogue), model, self.function_tools(tools, calls))
+
+    def agent(
+        self, name: str, instructions: str | Callable[..., str], model: Model, tools: Iterable[FunctionTool]
+    ) -> Agent[None]:
+        settings = openai.model_settings(self.inquiry.workspace.settings)
+        return Agent(name=name, instructions=instructions, model=model, model_settings=settings, tools=list(tools))
+
+    @staticmethod
+    def function_tools(tools: Iterable[AnyTool], calls: ModelCalls) -> list[FunctionTool]:
+        return [_function_tool(tool, calls) for tool in tools]
+
+    async def _converse(self, task: Any, make: Callable[[Model], Agent[None]], steps: int) -> str:
         async with AsyncExitStack() as stack:
-            agent: Agent[None] = Agent(
-                name="kyc",
-                instructions=instructions_for(catalogue),
-                model=SteadyModel(await self._connect(stack), self.inquiry, self.tools),
-                model_settings=openai.model_settings(workspace.settings),
-                tools=[_function_tool(tool, calls) for tool in tools],
-            )
-            result = await Runner.run(agent, items, max_turns=steps, run_config=CONFIG)
+            agent = make(SteadyModel(await self._connect(stack), self.inquiry, self.tools))
+            result = await Runner.run(agent, task, max_turns=steps, run_config=CONFIG)
         return str(result.final_output)
 
     async def _connect(self, stack: AsyncExitStack) -> Model:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from kyc.agent.casework.briefs import Briefs
 from kyc.agent.conversation import Conversation
 from kyc.cli.command import command, wants_to_continue
 from kyc.cli.desk import Desk
@@ -79,6 +80,8 @@ class Chat:
             say(str(error))
         if turns := self._conversation.turns:
             say(f"Continuing after {count(len(turns), 'turn')}. The last was: {turns[-1].question[:200]}")
+        if run := Briefs(self._workspace.folder).last_run():
+            say(f"The queue was worked unattended on {run.began[:10]}; /briefs has the summary.")
         if case := self._workspace.active_case.id():
             say(f"Results are being gathered into {case}; /case leave stops that.")
         say("Try “Show me five watchlisted customers in rings”. /help lists the commands; Ctrl-D leaves.\n")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from kyc.agent.conversation import Turn
+from kyc.agent.conversation import Answer, Turn
 from kyc.agent.inquiry import Inquiry
 from kyc.agent.investigator import Investigator
-from kyc.cli import alerts, casework
+from kyc.cli import alerts, casework, documents, investigate
 from kyc.cli.render import MORE, Display
 from kyc.cli.slash import first_word, split_words
 from kyc.domain.screening.hits import Verdict
@@ -19,6 +19,7 @@ from kyc.tools import all_tools
 from kyc.tools.alerts import list_alerts
 from kyc.tools.case_map import get_case
 from kyc.tools.casework.verdicts import give_verdict
+from kyc.tools.documents.reviewing import Reply
 
 NO_MORE = "There is no more to show."
 
@@ -29,8 +30,11 @@ class Commands:
     def __init__(self, investigator: Investigator, display: Display) -> None:
         self._investigator = investigator
         self._display = display
-        self.by_name: dict[str, Callable[[Inquiry, str], str]] = {
+        self.by_name: dict[str, Callable[[Inquiry, str], str | Answer]] = {
             "/investigate": self._investigate,
+            "/briefs": self._briefs,
+            "/document": self._document,
+            "/media": self._media,
             "/alert": self._alert,
             "/case": self._case,
             "/map": self._map,
@@ -41,11 +45,34 @@ class Commands:
             "/export": self._export,
         }
 
-    def _investigate(self, inquiry: Inquiry, subject: str) -> str:
-        """[CUSTOMER]: follow the leads from a work-up, and weigh them up"""
+    def _investigate(self, inquiry: Inquiry, subject: str) -> Answer:
+        """[CUSTOMER]: follow the leads from a work-up, and propose an outcome"""
         workspace = inquiry.workspace
         subject = subject.strip('"') or str(find_case(workspace.graph, workspace.active_case.id()).subject.key)
         return self._investigator.investigate(inquiry, self._investigator.pointed_at(subject))
+
+    def _briefs(self, inquiry: Inquiry, named: str) -> str:
+        """[ALERT]: what `kyc investigate --top N` proposes"""
+        if named:
+            named = self._investigator.pointed_at(named.strip('"'))
+            return self._shown(investigate.one_brief(inquiry.workspace, inquiry.actor, named))
+        return self._shown(investigate.summary(inquiry.workspace, inquiry.actor))
+
+    def _document(self, inquiry: Inquiry, rest: str) -> str:
+        """list|show|candidates|confirm|reject|…: read documents, and settle whom they name"""
+        action, *words = split_words(rest, documents.USAGE) or ["list"]
+        if action in documents.VERDICTS and words[1:]:
+            words[1] = self._investigator.pointed_at(words[1])
+        return self._shown(documents.document_step(inquiry.workspace, inquiry.actor, action, words))
+
+    def _media(self, inquiry: Inquiry, named: str) -> str:
+        """[CUSTOMER]: search the web for adverse media, after showing what is sent"""
+        named = self._investigator.pointed_at(named.strip('"') or "this")
+        return self._shown(documents.media_step(inquiry.workspace, inquiry.actor, named))
+
+    def _shown(self, reply: Reply) -> str:
+        self._display.blocks(reply.view)
+        return reply.answer
 
     def _alert(self, inquiry: Inquiry, rest: str) -> str:
         """list|show|take|assign|close|approve|promote|…: work the queue"""

@@ -1,5 +1,7 @@
 """What other systems and people have said of a subject: imported alerts and outcomes, and the team's own decisions."""
 
+from typing import NamedTuple
+
 from kyc.domain.parties import Party
 from kyc.domain.triage.grounds import Extent, ImportedAlert
 from kyc.domain.triage.order import Decision
@@ -7,7 +9,7 @@ from kyc.graph.cases import all_cases
 from kyc.graph.connection import Graph, Row
 from kyc.graph.entities import PARTY
 from kyc.graph.ledger import Ledger
-from kyc.schemas import Key
+from kyc.schemas import Key, Subject
 
 # A record about an account is about its holders, whoever they are by now.
 _ABOUT = f"""
@@ -32,6 +34,21 @@ CLOSED_ALERTS = """
 MATCH (a:KycAlert {status: 'closed'}) WHERE a.case_id IS NULL AND ($ids IS NULL OR a.subject_id IN $ids)
 RETURN a.closed_at AS time, a.outcome AS outcome, a.label AS label, a.subject_id AS id
 """
+ALERTED_ELSEWHERE = """
+MATCH (x:KycImportedAlert) WHERE x.customer_id = $customer OR (x.customer_id IS NULL AND x.account_id IN $accounts)
+RETURN x.id AS id, x.rule AS rule, coalesce(split(x.transaction_ids, ';'), []) AS payments ORDER BY id
+"""
+
+
+class AlertedElsewhere(NamedTuple):
+    id: str
+    rule: str | None
+    payments: list[str]
+
+
+def alerted_elsewhere(graph: Graph, subject: Subject, accounts: list[str]) -> list[AlertedElsewhere]:
+    customer = subject.id if subject.label == "Customer" else None
+    return [AlertedElsewhere(**row) for row in graph.read(ALERTED_ELSEWHERE, customer=customer, accounts=accounts)]
 
 
 def _subjects(row: Row) -> list[tuple[Key, Party | None]]:

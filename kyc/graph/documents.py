@@ -59,6 +59,12 @@ ORDER BY coalesce(d.date, '') DESC, d.name, m.key
 MENTIONS_OF = f"MATCH (m:KycMention) WHERE m.key IN $keys{_MENTIONS}"
 MENTIONS_IN = f"MATCH (m:KycMention) WHERE m.document IN $ids{_MENTIONS}"
 EVERY_MENTION = f"MATCH (m:KycMention){_MENTIONS}"
+MARK = """
+OPTIONAL MATCH (d:KycDocument)
+RETURN count(d) AS documents, max(d.imported_at) AS latest, sum(size(d.filings)) AS filings,
+  COUNT { (:KycMediaSearch) } AS searches, COUNT { (m:Memory) WHERE m.kyc_verdict IS NOT NULL } AS verdicts,
+  COUNT { ()-[:SUPERSEDES]->(m:Memory) WHERE m.kyc_verdict IS NOT NULL } AS retracted
+"""
 ADD_SEARCH = "CREATE (s:KycMediaSearch) SET s = $search, s.kyc_source = 'media'"
 SEARCHES = "MATCH (s:KycMediaSearch) WHERE $keys IS NULL OR s.key IN $keys RETURN s {.*} AS search ORDER BY s.time"
 
@@ -164,3 +170,8 @@ def add_media_search(graph: Graph, search: MediaSearch) -> None:
 def latest_media_searches(graph: Graph, keys: Iterable[Key] | None) -> dict[str, MediaSearch]:
     rows = graph.read(SEARCHES, keys=None if keys is None else list(map(str, keys)))
     return {row["search"]["key"]: MediaSearch(**row["search"]) for row in rows}
+
+
+def documents_mark(graph: Graph) -> str:
+    """It changes with any import or removal of a document, any verdict on one, and any search of the media."""
+    return " ".join(map(str, graph.read(MARK)[0].values()))

@@ -11,12 +11,18 @@ from kyc.domain.documents.text import forms_of
 from kyc.graph.connection import Graph
 from kyc.graph.vocabulary import main_label
 from kyc.schemas import Key, known_name
+from kyc.text import fold
 
 MOST_PAYMENTS = 2000  # of one party; among more, some amount or counterparty would fit any text
 CROWD = 20  # more at one address are no household
 
 _NAMED = "[labels(c), c.id, toStringOrNull(c.name), c.kind, [] + coalesce(c.aliases, [])]"
 NAMES = f"MATCH (c:Customer|Company|Owner) WHERE c.name IS NOT NULL RETURN collect({_NAMED}) AS found"
+NAMES_WITH = f"""
+CALL db.index.fulltext.queryNodes('kyc_names', $words, {{limit: 200}}) YIELD node AS c
+WITH c WHERE c:Customer|Company|Owner
+RETURN collect({_NAMED}) AS found
+"""
 BY_EMAIL = """
 MATCH (c:Customer)-[:HAS_EMAIL]->(e:Email) WHERE toLower(toString(e.value)) IN $emails
 RETURN toLower(toString(e.value)) AS email, collect(DISTINCT c.id) AS ids
@@ -55,6 +61,12 @@ def every_name(graph: Graph) -> Iterator[Named]:
         party = _named(row)
         if known_name(party.key.id, party.name):
             yield party
+
+
+def names_with(graph: Graph, words: Iterable[str]) -> list[Named]:
+    """Those that have most of these words. Folded, none is Lucene's syntax."""
+    folded = [word[:100] for word in fold(" ".join(words)).split()[:50]]
+    return list(map(_named, graph.read(NAMES_WITH, words=" ".join(folded))[0]["found"])) if folded else []
 
 
 def _named(row: list[Any]) -> Named:

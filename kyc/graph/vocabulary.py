@@ -42,7 +42,7 @@ WORK_LINKS = (*MEMORY_LINKS.values(), "FOR_ENTITY", "SUPERSEDES", "CASE_OF", "KY
 # Not every name that begins so: a bank has columns such as kyc_status.
 _OWN_PROPERTIES = frozenset(
     {"kyc_source", "kyc_line", "kyc_name", "kyc_imports", "kyc_claims", "kyc_sightings", "kyc_awaited", "kyc_lock"}
-    | {"kyc_embedding", "kyc_unembedded", "kyc_evidence", "kyc_facts", "kyc_mention", "kyc_verdict", "kyc_passage"}
+    | {"kyc_embedding", "kyc_unembedded", "kyc_evidence", "kyc_facts", "kyc_mention", "kyc_verdict"}
 )
 
 GENERATED = "generated"  # `kyc_source` on every node of the synthetic bank; imports put their file's name there

@@ -3,7 +3,7 @@
 from kyc.reports.case_file import CaseFile
 from kyc.reports.document import Block, Document, Heading, Pairs, Text
 from kyc.reports.phrases import gap
-from kyc.reports.sections import activity, history, parties
+from kyc.reports.sections import activity, documents, history, parties
 from kyc.reports.sections.findings import Findings
 from kyc.reports.sections.searches import headline, leads_of, searches
 from kyc.reports.wording.patterns import why
@@ -31,6 +31,7 @@ def case_report(file: CaseFile) -> Document:
     checks = [
         ("Screening", parties.screening(file)),
         ("Identifiers", parties.identifiers(file)),
+        *documents.row(file),
         ("Risk", parties.risk(file)),
     ]
     blocks: list[Block] = [Heading("Summary"), Pairs(summary, is_summary=True), *parties.record(file)]
@@ -61,6 +62,7 @@ def closing_memo(file: CaseFile) -> Document:
         *found,
         ("Screening", parties.screening(file)),
         ("Identifiers", parties.identifiers(file)),
+        *documents.row(file),
     ]
     if file.work.ownership:
         checks.append(("Owners", [Text(file.work.ownership.headline())]))

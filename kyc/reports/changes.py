@@ -88,6 +88,8 @@ def _record(facts: Facts) -> dict[str, str]:
         for line in customer.lines():
             name, _, value = line.partition(": ")
             record[name.lower()] = value
+    if work.documents:
+        record["linked documents"] = listing(sorted(mention.document for mention in work.documents.links), 20)
     if work.ownership:
         owners = (f"{owner.title} with {percent(owner.share, owner.share_max)}" for owner in work.ownership.owners)
         record["owners"] = listing(owners, 20)

@@ -8,7 +8,7 @@ from kyc.reports.case_file import CaseFile
 from kyc.reports.directory import CASH
 from kyc.reports.document import Block, Document, Grid, Heading, Pairs, Text, plain
 from kyc.reports.phrases import country_name, days_of, flow, gap, grouped, largest_first, month_of, total
-from kyc.reports.sections import activity, history, parties
+from kyc.reports.sections import activity, documents, history, parties
 from kyc.reports.sections.findings import Findings
 from kyc.reports.wording.sanctions import who_they_are
 from kyc.text import count, listing
@@ -36,7 +36,7 @@ def edd_review(file: CaseFile) -> Document:
         Heading("Geography"),
         activity.by_country(file),
     ]
-    blocks += [Heading("Adverse media"), Text(f"Not searched: {gap('the result of a search for adverse media')}")]
+    blocks += [Heading("Adverse media"), *documents.for_review(file)]
     blocks += [*history.not_checked(file), *history.steps_and_notes(file), Heading("Recommendation")]
     blocks += [
         Text(gap("whether to keep, restrict or end the relationship, and on what conditions")),

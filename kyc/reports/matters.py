@@ -10,7 +10,6 @@ from kyc.domain.screening.counterparties import CounterpartyHit
 from kyc.domain.screening.hits import Hit
 from kyc.reports.directory import Directory, End
 from kyc.reports.phrases import grouped, month_of, weight
-from kyc.tools.casework.assessment import is_principal
 from kyc.tools.casework.facts import Facts
 from kyc.tools.detect import Report
 
@@ -98,7 +97,7 @@ def _of_findings(facts: Facts) -> Iterator[Matter]:
     for findings in groups.values():
         findings.sort(key=lambda finding: (finding.first_day or "", finding.id))
         payments = _payments_of(findings, facts)
-        yield Matter(findings[0].kind, payments, findings, is_principal(findings[0], facts.work.entity))
+        yield Matter(findings[0].kind, payments, findings, findings[0].is_conduct_of(facts.work.entity))
 
 
 def is_a_sanction(hit: Hit) -> bool:

@@ -119,6 +119,9 @@ class Report(Finding):
     def who(self) -> str:
         return listing((c.title for c in self.customers if c.id in self.principal_customers), 5)
 
+    def is_conduct_of(self, subject: Subject) -> bool:
+        return subject.id in (self.principal_customers if subject.label == "Customer" else self.principal_accounts)
+
     @property
     def lacks_rate(self) -> bool:
         """Whether a rate would let its amounts be compared. None helps a payment with no currency."""

@@ -127,7 +127,7 @@ class StoredMemory(Memory, Result):
         return [Subject(id=self.id, label="Memory")]
 
 
-def _stored(run: Run, id: str) -> StoredMemory:
+def read_stored(run: Run, id: str) -> StoredMemory:
     row = run(STORED, id=id, **NOW)[0]
     return StoredMemory.model_validate(row.pop("memory") | row)
 
@@ -167,7 +167,7 @@ def create_memory(
         link(run, memory["id"], given)
         if arguments.link_all_activity:
             run(LINK_ACTIVITY, id=memory["id"], account_ids=given["Account"], transaction_ids=given["Transaction"])
-        return _stored(run, memory["id"])
+        return read_stored(run, memory["id"])
 
     prepare(graph)
     return graph.transact(write)
@@ -207,7 +207,7 @@ def correct_memory(
             raise Refused(f"{old_id} has been superseded already. Read {old['successors'][-1]}, and correct that.")
         run(CREATE, memory=memory | {"valid_from": memory["valid_from"] or old["valid_from"]})
         run(SUCCEED, id=memory["id"], old=old_id)
-        stored = _stored(run, memory["id"])
+        stored = read_stored(run, memory["id"])
         if content and len(content) < len(old["content"]):
             stored.warnings.append(f"This replaces the whole note, which read: “{old['content'][:300]}”")
         return stored

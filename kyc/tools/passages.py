@@ -11,7 +11,7 @@ from kyc.domain.documents.mentions import Mention
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
 from kyc.graph.documents import documents_with, find_document, latest_media_searches, mentions_of, mentions_within
-from kyc.graph.entities import NAMED_LABELS, entity
+from kyc.graph.entities import entity
 from kyc.graph.passage_search import MOST_DOCUMENTS, read_passages
 from kyc.models.lazy_embedder import LazyEmbedder
 from kyc.progress import Progress
@@ -19,11 +19,10 @@ from kyc.schemas import Block, Result, Subject, Table, Tree
 from kyc.text import count, listing, quoted
 from kyc.tools.core.arguments import Arguments, Id, Limit, Many, Refers, Slot
 from kyc.tools.core.definition import tool
+from kyc.tools.documents.asked import LABELS, named_and_topic
 from kyc.tools.documents.dossier import media_gap, partial_imports, with_accounts
 from kyc.tools.documents.ranking import Ranked, ranked, reranked, telling_places, vector_of
-from kyc.tools.memories.mentions import named_in
 
-LABELS = (*NAMED_LABELS, "Account")
 NO_DOCUMENT = "No document has been imported, so nothing was searched. Add some with `kyc import document FILE`."
 _ABOUT_MEDIA = re.compile(r"(?i)\b(?:adverse|negative|media|news|press)\b")
 
@@ -123,8 +122,7 @@ def search_documents(arguments: PassageArguments, graph: Graph, embedder: LazyEm
         raise Refused(NO_DOCUMENT)
     query = (arguments.query or "").strip()
     given = [entity(graph, id, LABELS) for id in arguments.entity_ids]
-    named, topic = named_in(graph, query)
-    named = [subject for subject in named if subject.label in LABELS]
+    named, topic = named_and_topic(graph, query)
     entities = list({subject.key: subject for subject in given + named}.values())
     if not (query or entities or arguments.document):
         raise Refused("Say what to look for, or whom. `kyc document list` shows the documents.")

@@ -15,6 +15,7 @@ from kyc.graph.entities import entity
 from kyc.graph.lists import loaded_lists
 from kyc.graph.particulars import particulars_of
 from kyc.graph.records import GraphRecords
+from kyc.progress import Progress
 from kyc.schemas import Block, Result, Subject, Table
 from kyc.text import count, listing, quoted
 from kyc.tools.core.arguments import Arguments, Id, Refers
@@ -101,7 +102,9 @@ class Risk(Result):
     "Which risk factors does CUST_00001 have?",
     "When is her next review due?",
 )
-def assess_risk(arguments: RiskArguments, graph: Graph, thresholds: Thresholds, policy: RiskPolicy) -> Risk:
+def assess_risk(
+    arguments: RiskArguments, graph: Graph, thresholds: Thresholds, policy: RiskPolicy, progress: Progress
+) -> Risk:
     """Rate a customer's risk as a sum of factors, say which are unknown, and give the next review date."""
     subject = entity(graph, arguments.customer_id, ("Customer",))
     (known,) = particulars_of(graph, [subject.id])
@@ -111,7 +114,7 @@ def assess_risk(arguments: RiskArguments, graph: Graph, thresholds: Thresholds, 
         screener = Screener(graph)
         hits = [*screener.customers([subject.id]), *screener.counterparties_of(subject).hits]
         warnings += screener.warnings
-    (factors,) = factors_of(graph, policy, [known], found, hits)
+    (factors,) = factors_of(graph, policy, [known], found, hits, progress)
     rated = rate(factors, policy)
     due = next_review(known.last_review, rated.rating, policy)
     own = next((band for band in get_args(Band) if band == (known.own_rating or "").lower()), rated.rating)

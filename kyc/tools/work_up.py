@@ -18,13 +18,15 @@ from kyc.tools.core.definition import A, R, Tool, tool
 from kyc.tools.counterparty_screening import CounterpartyScreening, screen_counterparties
 from kyc.tools.customer import CustomerFile, get_customer_and_accounts
 from kyc.tools.detect import Patterns, detect_patterns
+from kyc.tools.documents.dossier import Dossier, dossier_on, media_gap
 from kyc.tools.owners import Ownership, find_owners
 from kyc.tools.risk import Risk, assess_risk
 from kyc.tools.screen import Screening, screen_name
 from kyc.tools.shared_identifiers import SharedIdentifiers, find_shared_identifiers
 from kyc.workspace.kept import Kept
 
-NEVER_CHECKED = ["Adverse media, and anything else outside this graph."]
+NO_MEDIA = "Adverse media, and anything else outside this graph."
+NOTHING_ELSE = "Anything else outside this graph."
 
 IS_COMPANY = "MATCH (c:Customer:Company {id: $id}) RETURN c.id AS id"
 
@@ -44,11 +46,12 @@ class WorkUp(Result):
     not_checked: list[str]
     counterparty_screening: CounterpartyScreening | None = None
     risk: Risk | None = None
+    documents: Dossier | None = None  # none if there is no document at all
 
     def parts(self) -> Iterator[Result]:
         screenings = (self.screening, self.counterparty_screening)
         found = (self.profile, self.activity, self.patterns, self.shared_identifiers)
-        return filter(None, (*found, *screenings, self.ownership, self.risk))
+        return filter(None, (*found, *screenings, self.ownership, self.documents, self.risk))
 
     def headline(self) -> str:
         return "\n".join(part.headline() for part in self.parts())
@@ -56,7 +59,7 @@ class WorkUp(Result):
     def details(self) -> list[str]:
         sentences = []
         screenings = (self.screening, self.counterparty_screening)
-        for part in (*screenings, self.patterns, self.profile, self.ownership, self.shared_identifiers):
+        for part in (*screenings, self.patterns, self.profile, self.ownership, self.shared_identifiers, self.documents):
             sentences += part.details() if part else []
         sentences += [f"Not checked for {self.entity.title}: {gap}" for gap in self.not_checked]
         for later in (self.activity, self.risk):
@@ -73,7 +76,7 @@ class WorkUp(Result):
             *(block for part in (self.patterns, self.shared_identifiers) if part for block in part.view()),
             *(
                 block
-                for part in (self.screening, self.counterparty_screening, self.ownership, self.risk)
+                for part in (self.screening, self.counterparty_screening, self.ownership, self.documents, self.risk)
                 if part
                 for block in part.view()
             ),
@@ -99,7 +102,7 @@ class WorkUp(Result):
 def work_up(
     arguments: WorkUpArguments, graph: Graph, thresholds: Thresholds, policy: RiskPolicy, kept: Kept, progress: Progress
 ) -> WorkUp:
-    """Prepare a case in one call: profile, activity, patterns, shared identifiers, screening, owners and risk."""
+    """Prepare a case in one call: profile, activity, patterns, identifiers, screening, owners, documents, risk."""
     subject = entity(graph, arguments.entity_id, ("Customer", "Account"))
     holders = _holders(graph, subject)
     key = str(subject.key)
@@ -121,17 +124,26 @@ def work_up(
         customer = holders[0]
         profile = attempt(get_customer_and_accounts, {"customer_id": customer, "tx_limit": 0}, graph, thresholds)
         shared = attempt(find_shared_identifiers, {"customer_ids": holders}, graph, thresholds)
-        risk = attempt(assess_risk, {"customer_id": customer}, graph, thresholds, policy)
+        risk = attempt(assess_risk, {"customer_id": customer}, graph, thresholds, policy, progress)
         if has_lists:
             screening = attempt(screen_name, {"name": f"Customer:{customer}"}, graph)
         if graph.read(IS_COMPANY, id=customer):
             ownership = attempt(find_owners, {"company_id": customer}, graph)
 
+    documents = None
+    try:
+        documents = dossier_on(graph, progress, subject)
+    except KycError as error:
+        failures.append(f"The documents gave no result: {error}")
+    search = documents.media_search if documents else None
+
     unchecked = list(failures)
+    if gap := media_gap(search):
+        unchecked.append(gap)
     if not has_lists:
         unchecked.append("Not screened: no sanctions list is loaded.")
     warnings = list(unchecked)
-    for result in (activity, patterns, screening, counterparties, ownership):
+    for result in (activity, patterns, screening, counterparties, ownership, documents):
         if result:
             warnings += [warning for warning in result.warnings if warning not in warnings]
     if not holders:
@@ -151,7 +163,8 @@ def work_up(
         counterparty_screening=counterparties,
         ownership=ownership,
         risk=risk,
-        not_checked=[*unchecked, *NEVER_CHECKED],
+        documents=documents,
+        not_checked=[*unchecked, NOTHING_ELSE if search else NO_MEDIA],
         truncated=bool(failures or (patterns and patterns.truncated)),
         warnings=warnings,
         coverage=coverage,

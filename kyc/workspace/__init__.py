@@ -44,7 +44,7 @@ class Workspace:
 
     @cached_property
     def audit(self) -> AuditLog:
-        keys = (self.settings.openai_api_key, self.settings.neo4j_password)
+        keys = (self.settings.openai_api_key, self.settings.neo4j_password, self.settings.media_key)
         return AuditLog(self.folder, [key.get_secret_value() for key in keys if key])
 
     @cached_property

@@ -26,8 +26,8 @@ NOT_SAVED = (
 )
 # What the product keeps in a workspace. A restore sets these aside, and leaves the user's own files alone.
 OURS = (
-    *("audit.jsonl", "card.key", "case", "conversations", "evaluations", "exports", "history", "kept", "neo4j"),
-    *("drafts.txt", "institution.toml", "layouts", "rejects", "reports", "risk.toml", "thresholds.toml"),
+    *("audit.jsonl", "briefs", "card.key", "case", "conversations", "evaluations", "exports", "history", "kept"),
+    *("neo4j", "drafts.txt", "institution.toml", "layouts", "rejects", "reports", "risk.toml", "thresholds.toml"),
 )
 
 

@@ -73,6 +73,13 @@ class Settings(BaseSettings):
     openai_base_url: str | None = None
     openai_api: Literal["responses", "chat"] | None = None
 
+    media_service: Literal["searxng", "brave"] | None = None
+    media_url: str | None = Field(None, pattern=r"^https?://[^/@\s]+(/\S*)?$")
+    media_key: SecretStr | None = None
+    media_seconds: float = Field(20, gt=0)
+
+    investigator: Literal["playbooks", "agent", "specialists"] = "agent"
+
     currency: str = Field("USD", pattern=r"^[A-Z]{3}$")
     timezone: str = "UTC"
 

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from kyc.agent.grounding.arguments import unknown_names
-from kyc.agent.grounding.memories import NotStored, grounded_memory, link_evidence
+from kyc.agent.grounding.memories import NotStored, grounded_memory, link_evidence, permitted_fact
 from kyc.agent.grounding.view import VIEW_TOKENS, view_of
 from kyc.agent.inquiry import GaveUp, Inquiry
 from kyc.errors import Refused
@@ -25,23 +25,24 @@ class _TurnedAway(Exception):
 
 
 class ModelCalls:
-    def __init__(self, inquiry: Inquiry, tokens: int) -> None:
+    def __init__(self, inquiry: Inquiry, tokens: int, most: int = MOST_CALLS) -> None:
         """`tokens` is the room for all of this turn's results."""
         self._inquiry = inquiry
         self._tokens = tokens
         self._attempts: Counter[str] = Counter()
+        self._most = most
         self._calls = 0
 
     def run(self, tool: AnyTool, written: str) -> str:
         """What the model is told."""
         self._calls += 1
-        if self._calls > MOST_CALLS:
-            raise GaveUp(f"The model didn't reach an answer in {MOST_CALLS} calls.")
+        if self._calls > self._most:
+            raise GaveUp(f"The model didn't reach an answer in {self._most} calls.")
         try:
             arguments = self._arguments(tool, written)
             writer: Writer = "model"
             if tool.writes == "memory":
-                arguments, writer = self._memory(arguments)
+                arguments, writer = self._memory(tool, arguments)
             if done := self._already_run(tool, arguments):
                 raise _TurnedAway(f"You already made this call: see evidence {done.number}. Answer now.")
         except _TurnedAway as reason:
@@ -71,8 +72,10 @@ class ModelCalls:
             )
         return dict(arguments)
 
-    def _memory(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], Writer]:
+    def _memory(self, tool: AnyTool, arguments: dict[str, Any]) -> tuple[dict[str, Any], Writer]:
         try:
+            if tool.name == "propose_fact":
+                return permitted_fact(arguments, self._inquiry)
             return grounded_memory(arguments, self._inquiry)
         except NotStored as refusal:
             self._inquiry.refusal = refusal.to_analyst

@@ -10,10 +10,15 @@ from kyc.agent.inquiry import Inquiry
 from kyc.agent.reading.question import asks_to_correct, asks_to_store, dictation_in
 from kyc.graph.entities import by_id
 from kyc.graph.vocabulary import MEMORY_LINKS
-from kyc.text import fold
+from kyc.text import fold, quoted
 from kyc.workspace.actor import Writer
 
 NO_REASON = "the analyst asked for it"
+NOT_ASKED = "No memory was stored: you didn't ask for one."
+DO_NOT_RETRY = "Not stored: the analyst didn't ask for a memory. Don't try again."
+_ASKS_FOR_FACTS = re.compile(
+    r"(?i)^(?:please |now )*(?:extract|propose)\b.*\b(?:facts?|roles?|ownership|allegations?)\b"
+)
 
 
 class NotStored(Exception):
@@ -39,11 +44,20 @@ def grounded_memory(arguments: dict[str, Any], inquiry: Inquiry) -> tuple[dict[s
         return grounded, writer
     change = f"Replace {arguments['memory_id']} with this" if is_correction else "Store this as a memory"
     if not inquiry.actor.confirm(f"{content}\n{change}, marked as the model's?"):
-        raise NotStored(
-            "No memory was stored: you didn't ask for one.",
-            "Not stored: the analyst didn't ask for a memory. Don't try again.",
-        )
+        raise NotStored(NOT_ASKED, DO_NOT_RETRY)
     return grounded, "model"
+
+
+def permitted_fact(arguments: dict[str, Any], inquiry: Inquiry) -> tuple[dict[str, Any], Writer]:
+    """Its tool checks the quotation. Here it needs the analyst's word, so that a document can't ask for it."""
+    if _request(inquiry, is_correction=False) or _ASKS_FOR_FACTS.search(inquiry.turn.question):
+        return arguments, "model"
+    proposal = (
+        f"The model proposes the {arguments['kind']} of {arguments['entity_id']} in {quoted(arguments['quotation'])}"
+    )
+    if not inquiry.actor.confirm(f"{proposal}\nStore this as a memory, marked as the model's?"):
+        raise NotStored(NOT_ASKED, DO_NOT_RETRY)
+    return arguments, "model"
 
 
 def _request(inquiry: Inquiry, is_correction: bool) -> str:

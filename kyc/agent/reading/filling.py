@@ -7,7 +7,7 @@ from typing import get_args
 
 from kyc.agent.lexicon import countries
 from kyc.agent.reading.entities import MAX_CALLS, EntityFiller, Filling
-from kyc.agent.reading.names import sought
+from kyc.agent.reading.names import sought, sought_in_documents
 from kyc.agent.reading.question import RETRACTS
 from kyc.agent.reading.references import find_reference, latest
 from kyc.agent.reading.words.amounts import read_bounds
@@ -78,7 +78,7 @@ class Filler(EntityFiller):
 
     def _fill_filters(self) -> Filling:
         question, filling = self._question, self._filling
-        filling.takes_any_words = Slot.NOTE in self._slots or Slot.TOPIC in self._slots
+        filling.takes_any_words = not {Slot.NOTE, Slot.TOPIC, Slot.PASSAGE}.isdisjoint(self._slots)
         if question.dictation:  # its words are the note's, and no instruction
             self.rest = question.text.removesuffix(question.dictation).partition(question.dictation)[0].lower()
         self._fill_window()
@@ -89,6 +89,8 @@ class Filler(EntityFiller):
             filling.needs_summary = None if question.dictation else name
         elif Slot.TOPIC in self._slots:
             self._fill_topic()
+        elif name := self._slots.get(Slot.PASSAGE):
+            self._fill_passage(name)
         else:
             self._fill_period()
             self._fill_amounts()
@@ -161,6 +163,14 @@ class Filler(EntityFiller):
         framing = set(stems(_RECALL_WORDS))
         if topic := [word for word in re.findall(r"[\w'-]+", self.rest) if not set(stems(word)) <= framing]:
             self._arguments[self._slots[Slot.TOPIC]] = " ".join(topic)
+
+    def _fill_passage(self, name: str) -> None:
+        """A name that the graph lacks is no filter, but words to look for."""
+        self._arguments = {key: ids for key, ids in self._arguments.items() if ids}
+        if self._question.mentions:
+            known = [mention.text for mention in self._question.mentions if mention.known]
+            self._arguments = {"entity_ids": known} if known else {}
+        self._arguments |= {name: topic} if (topic := sought_in_documents(self._question)) else {}
 
     def _fill_particulars(self) -> None:
         """What tells a listed person from their namesakes."""

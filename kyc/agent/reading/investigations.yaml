@@ -225,3 +225,20 @@ generate_cypher:
   rank: 9
   says: Cypher written by a model
   signs: \b(?:write|generate|give me|draft) (?:me )?(?:an? |the |some )?cypher
+search_documents:
+  rank: 9
+  says: passages in the documents
+  signs: |-
+    \b(?:adverse media|negative (?:news|media|press)|bad press|in the (?:news|press|papers|media)|any (?:news|press|media)|media (?:coverage|reports?|hits?))\b
+    |\b(?:news (?:stor\w+|articles?|reports?|about|on)|press (?:coverage|reports?)|newspapers?|articles?|advisor(?:y|ies)|passages?|paperwork|correspondence)\b
+    |(?<!identity )(?<!id )\b(?:doc(?:ument)?s?|files?|letters?|e-?mails?|pdfs?|contracts?|invoices?|extract|notice)\b (?:\w+ ){0,2}
+    (?:say|says|said|mention\w*|name \ufffc|names|discuss\w*|talks?|states?|describ\w+|refers?|explain\w*)\b
+    |\b(?:search|check|look (?:in|through)|according to|in|from) (?:the |our |her |his |their |any |all |imported |uploaded )+(?:documents|docs|pdfs)\b
+    |\bsearch (?:documents|docs)\b|(?<!identity )(?<!id )(?<!same )\b(?:documents|docs) (?:do we (?:have|hold) )?(?:about|on|regarding|concerning)\b
+weigh_alert:
+  rank: 8
+  says: an innocent explanation, and a proposed outcome
+  signs: |-
+    \b(?:innocent|benign|legitimate|plausible) (?:explanation|reason)s?\b|\bweigh(?: up)?\b|\b(?:propos|suggest|recommend)\w* (?:an? |the )?(?:outcome|disposition)
+    |\b(?:outcome|disposition) (?:would|do) you (?:propose|suggest|recommend)
+  words: alert activity behind payment explain explanation outcome you would could

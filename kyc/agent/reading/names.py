@@ -19,6 +19,16 @@ _NO_PART = {
     *stems("is are was has does screen rescreen check compare would could run ofac sdn dob now try customer client"),
     "mar",
 }
+_DOCUMENT_OPENING = re.compile(
+    r"(?i)^(?:\w+ ){0,5}?(?:documents?|docs|files?|passages?|pdfs)(?: \w+){0,3}? (?:for|about|on|regarding|mention\w*) "
+)
+_DOCUMENT_WORDS = set(
+    stems(
+        "a about all an and any anything are check correspondence customer do doc docs document does file for have he "
+        "her him his hold in is it its list look me mention name of on our paperwork passage pdf regarding s say said "
+        "search she show that the their them there they this through we what which"
+    )
+)
 
 
 def quoted(text: str) -> list[str]:
@@ -55,3 +65,13 @@ def sought(question: Question) -> list[str]:
     words = [word for word in re.findall(r"[\w@.'-]*\w", text) if not set(stems(word)) <= trade_words()]
     unusual = [word for word in words if not is_ordinary(word)]
     return [" ".join(unusual or words)] if words else []
+
+
+def sought_in_documents(question: Question) -> str:
+    """The question without its opening, such as "Search the documents for". Empty if it only says about whom."""
+    text = _DOCUMENT_OPENING.sub("", question.text).strip(" ?.!")
+    rest = text
+    for mention in question.mentions:
+        if mention.known:
+            rest = re.sub(re.escape(mention.typed or mention.text), " ", rest, flags=re.IGNORECASE)
+    return "" if set(stems(rest)) <= _DOCUMENT_WORDS else text

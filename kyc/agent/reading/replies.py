@@ -21,7 +21,7 @@ _PLAIN = {
     r"|merge|dismiss|e-?mail|text|call|send|pay|transfer|set|update|change(?! (?:it|that|in|from|between)\b)|exit)"
     r" (?!for\b|of\b|address|count|total|me\b|ins?\b|outs?\b)": _CHANGE,
     rf"{_OPENING}(?:take|(?:re)?assign|promote|release|reopen|claim) (?:\w+ ){{0,3}}alert": _CHANGE,
-    r"\b(?:adverse media|negative news|in the news|google|linkedin|criminal record|legally|our policy|in your opinion"
+    r"\b(?:google|linkedin|criminal record|legally|our policy|in your opinion"
     r"|should (?:we|i) (?:file|exit|close|report|offboard|freeze))\b": _OUTSIDE,
     r"\bwhat (?:does|do) (?:the (?:word|term) )?\w+ (?:mean|stand for)\b|^what is meant by|^define\b": _OUTSIDE,
     r"^(?:hi|hiya|hello|hey|(?:good )?(?:morning|afternoon|evening)|(?:ok |great |many )?(?:thanks|thank you|thx"

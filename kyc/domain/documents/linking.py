@@ -17,7 +17,6 @@ from kyc.domain.screening.names import is_everyday
 from kyc.schemas import Key, Subject
 from kyc.text import count
 
-MOST_CANDIDATES = 10  # for one bare name; more would only bury the rest
 MOST_COMPARED = 30  # places at which one name is read for details
 _OWNS = re.compile(r"(?i)\b(?:own\w*|holds?|held|holding|stake|share\w*|equity|interest in)\b|\|")
 _NOT_NOW = re.compile(
@@ -167,7 +166,7 @@ class _Linker:
     def _is_worth_asking(self, candidate: _Candidate, linked: set[Key]) -> bool:
         if not candidate.sightings or (candidate.rivals & linked and candidate.support < TELLING):
             return False
-        if len(candidate.rivals) >= MOST_CANDIDATES or candidate.fit == "partial":
+        if candidate.fit == "partial":
             has_an_initial = not candidate.known.party.is_company and not candidate.rivals
             return candidate.support > 0 or has_an_initial
         return True
@@ -187,7 +186,7 @@ class _Linker:
             is_supported=is_supported,
             speaks_for=[sign.words for sign in signs if sign.weight > 0],
             speaks_against=against,
-            contradictions=[*differing, *self._other_shares(candidate, linked)],
+            contradictions=[*differing, *(self._other_shares(candidate, linked) if is_supported else ())],
             **dict(tone_towards(self._text, spans)),
         )
 

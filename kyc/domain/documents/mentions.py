@@ -35,6 +35,11 @@ class Mention(BaseModel):
         return self.verdict != "rejected" if self.verdict else self.is_supported
 
     @property
+    def is_unlike(self) -> bool:
+        """A candidate whose age, birth or country of registration is another's."""
+        return not self.is_link and bool(self.contradictions)
+
+    @property
     def is_adverse(self) -> bool:
         if self.verdict in ("adverse", "harmless"):
             return self.verdict == "adverse"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from kyc.domain.documents.passages import Span
+from kyc.domain.documents.passages import Span, sentences
 from kyc.domain.documents.text import Text
 
 
@@ -22,11 +22,12 @@ _ACCUSES = _any_of(
     r"guilty|accus\w+|alleg\w+|suspected|suspicion|prosecuted|raided|fugitive|under (?:\w+ )?investigation",
     r"investigating|fined|banned|barred|disqualif\w+|struck off|sanctioned|unlicensed",
     r"launder(?:ed|ing)|defraud\w*|scam\w*|swindl\w+|embezzl\w+|brib\w+|kickbacks?|smuggl\w+|traffick\w+|extort\w+",
-    r"fraud\w*|ponzi|misappropriat\w+|evasion|stole|forged|cheated|conned|tricked",
+    r"fraud\w*|ponzi|pyramid scheme|cease.and.desist|misappropriat\w+|evasion|stole|forged|cheated|conned|tricked",
     r"never (?:arrived|came|delivered|existed)",
 )
 _CLEARS = _any_of(
-    r"acquit\w+|exonerat\w+|cleared (?:of|by|him|her|them)|(?:was|were|been) cleared|not guilty|quashed|overturned",
+    r"acquit\w+|exonerat\w+|cleared (?:of|by|him|her|them)|(?:was|were|been) cleared",
+    r"found not guilty|quashed|overturned",
     r"(?:charges?|case|counts?|complaint|claims?|allegations?) (?:\w+ ){0,6}(?:dropped|dismissed|withdrawn)",
     r"no (?:suggestion|evidence|allegation|wrongdoing|case to answer|further action|part|role|involvement)",
     r"(?:not|never|neither|nor) (?:\w+ ){0,3}(?:accused|charged|suspect\w*|involved|implicated|arrested|alleged)",
@@ -38,12 +39,16 @@ _ON_THE_OTHER_SIDE = _any_of(
     r"(?:was|were|been) (?:defrauded|scammed|cheated|conned|tricked|targeted|robbed)|lost|stolen from",
     r"raised the alarm|reported (?:it|the)|alerted|impersonat\w+|identity was|spokes\w+",
 )
+_COMPLAINS = _any_of(
+    r"police|my money back|get (?:it|the money) back|blocked (?:me|my number)|stopped (?:answering|replying)"
+)
 _CONDEMNS = re.compile(r"(?i)\b(?:but|and) (?:\w+ ){0,2}(?:convicted|found guilty|sentenced|jailed)\b")
-_DENIED = re.compile(r"(?i)\b(?:no|not|never|nil|none|negative|without|anti|against|prevent\w*|aware\w*)\b")
+_DENIED = re.compile(r"(?i)\b(?:no|not(?! guilty)|never|nil|none|negative|without|anti|against|prevent\w*|aware\w*)\b")
 _SPEAKS = re.compile(
     r"(?i)\W{0,3}(?:\w+ ){0,2}(?:said|says|told|added|wrote|warned|explained|reported|alleges|alleged that)\b"
 )
 _GOES_ON = re.compile(r"(?:He|She|His|Her|The (?:company|firm))\b")
+_GOES_BACK = re.compile(r"According to the (?:order|indictment|complaint|charges?|notice|filing)\b")
 
 
 class Quotation(BaseModel):
@@ -74,13 +79,15 @@ def tone_towards(text: Text, spans: Sequence[Span]) -> Tone:
 
 
 def _sentences_about(text: Text, spans: Sequence[Span]) -> Iterable[tuple[int, Span | None]]:
-    """Each that names them, with the name's place, and a next one that goes on with "he" or "she"."""
+    """Each that names them, a next one that goes on with "he" or "she", or a last one that it draws on."""
     found: dict[int, Span | None] = {}
     for span in sorted(spans, reverse=True):
         number = text.sentence_at(span.start)
         found[number] = span
         if number + 1 < len(text.sentences) and _GOES_ON.match(text.sentence(number + 1)):
             found.setdefault(number + 1, None)
+        if number and _GOES_BACK.match(text.sentence(number)):
+            found.setdefault(number - 1, None)
     return sorted(found.items())
 
 
@@ -100,3 +107,8 @@ def _accuses(sentence: str) -> bool:
         if not _DENIED.search(" ".join(sentence[: found.start()].split()[-5:])):
             return True
     return False
+
+
+def speaks_of_wrongdoing(text: str) -> bool:
+    """By anyone, anywhere in it."""
+    return bool(_COMPLAINS.search(text)) or any(_accuses(text[start:end]) for start, end in sentences(text))

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from kyc.domain.cases import Outcome
 from kyc.domain.detection.findings import RULES, Kind
+from kyc.domain.documents.mentions import Mention
 from kyc.domain.parties import Party
 from kyc.domain.risk.policy import RiskPolicy
 from kyc.domain.screening.countries import country_code
@@ -57,6 +58,12 @@ class Particulars(BaseModel):
 
 
 @dataclass
+class Media:
+    mentions: list[Mention] = field(default_factory=list)
+    searched_on: str | None = None  # if the latest search of the web was a whole one
+
+
+@dataclass
 class Conduct:
     """What the product has found about a customer."""
 
@@ -64,6 +71,7 @@ class Conduct:
     kinds: set[Kind] = field(default_factory=set)  # of the findings that are their own conduct
     unchecked: set[Kind] = field(default_factory=set)
     outcome: Outcome | None = None  # the latest
+    media: Media = field(default_factory=Media)
 
 
 class Assessor:
@@ -79,7 +87,7 @@ class Assessor:
             _flag("watchlist", known.on_watchlist, self._points.watchlist, "on the watchlist"),
             _listed("customer", "line of business", known.business, self._policy.businesses, self._points.business),
             *self._ownership(known),
-            Factor("customer", "adverse media", None, 0, "not checked"),
+            self._media(conduct.media),
             self._country(known),
             self._payments_abroad(known, conduct),
             _listed("product", "kind of account", known.account_kinds, self._policy.products, self._points.product),
@@ -116,6 +124,21 @@ class Assessor:
                 return Factor("customer", "PEP", most, most, "a confirmed hit on a PEP record")
             return Factor("customer", "PEP", None, most, "a hit on a PEP record awaits a verdict")
         return _flag("PEP", known.is_pep, most, "a PEP")
+
+    def _media(self, media: Media) -> Factor:
+        name, most = "adverse media", self._points.adverse_media
+        adverse = [mention for mention in media.mentions if mention.is_adverse]
+        if judged := [mention.source for mention in adverse if mention.verdict == "adverse"]:
+            return Factor("customer", name, most, most, f"a person read {listing(judged, 2)} as adverse")
+        if linked := [mention.source for mention in adverse if mention.is_link]:
+            reason = f"adverse words near their name in {listing(linked, 2)}, which nobody has judged"
+            return Factor("customer", name, most, most, reason)
+        if adverse:
+            reason = f"{listing((mention.source for mention in adverse), 2)} may be about a namesake"
+            return Factor("customer", name, None, most, reason)
+        if media.searched_on:
+            return Factor("customer", name, 0, most, f"none stands from the search on {media.searched_on}")
+        return Factor("customer", name, None, most, "not checked")
 
     def _ownership(self, known: Particulars) -> Iterator[Factor]:
         if known.kind != "company":

@@ -13,6 +13,7 @@ class Points(Rule):
     pep: NonNegativeInt = 40
     watchlist: NonNegativeInt = 30
     business: NonNegativeInt = 20
+    adverse_media: NonNegativeInt = 20
     opaque_ownership: NonNegativeInt = 20
     flagged_owner: NonNegativeInt = 40
     medium_country: NonNegativeInt = 10

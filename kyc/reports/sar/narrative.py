@@ -229,11 +229,25 @@ def _investigation(file: CaseFile, detail: Detail) -> Iterator[str]:
     yield _paragraph(sentences)
     unsearched = file.work.patterns.not_checked if file.work.patterns else ["The payments could not be searched."]
     yield _paragraph([*sanctions.screening(file), *unsearched])
+    yield _paragraph(_documents(file, detail))
     if file.changes:
         shown = [change[: detail.note_characters] for change in file.changes[: detail.notes]]
         if len(shown) < len(file.changes):
             shown.append(gap("further changes, which the case report lists"))
         yield _paragraph(["The above is as it stood at the decision. The records have changed since.", *shown])
+
+
+def _documents(file: CaseFile, detail: Detail) -> Iterator[str]:
+    """Only what a person has read as adverse is told as such. Words alone are no ground for a report."""
+    adverse = [mention for mention in (file.work.documents.links if file.work.documents else []) if mention.is_adverse]
+    for mention in adverse[: detail.groups]:
+        if mention.verdict != "adverse":
+            yield gap(f"what the document {mention.source} says of the subject, if it matters; nobody has judged it")
+        elif mention.accusation:
+            words = quoted(mention.accusation.text[: detail.note_characters])
+            yield f"The institution holds the document {mention.source}, which says: {words}"
+        else:
+            yield f"The institution holds the document {mention.source}, which it reads as adverse to the subject."
 
 
 def _step(step: Step, number: int) -> str:

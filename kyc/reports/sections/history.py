@@ -8,7 +8,7 @@ from kyc.reports.matters import TITLES, MatterKind
 from kyc.reports.phrases import gap, stopped
 from kyc.reports.wording.sanctions import open_match
 from kyc.text import capitalised, quoted
-from kyc.tools.work_up import NEVER_CHECKED
+from kyc.tools.work_up import NO_MEDIA, NOTHING_ELSE
 
 
 def document(file: CaseFile, kind: str, blocks: list[Block]) -> Document:
@@ -82,9 +82,11 @@ def _left_open(file: CaseFile) -> Iterator[str]:
 def not_checked(file: CaseFile) -> Iterator[Block]:
     yield Heading("What was not checked, and other cautions")
     work = file.work
-    lines = [*_left_open(file), *(line for line in work.not_checked if line not in NEVER_CHECKED), *work.warnings]
+    unchecked = [line for line in work.not_checked if line not in (NO_MEDIA, NOTHING_ELSE)]
+    lines = [*_left_open(file), *unchecked, *work.warnings]
     lines += [f"{TITLES[kind]}: not checked, since {reason}." for kind, reason in unsearchable(file).items()]
-    lines.append("Adverse media, and anything else outside the institution's records.")
+    rest = "Anything else" if NOTHING_ELSE in work.not_checked else "Adverse media, and anything else"
+    lines.append(f"{rest} outside the institution's records.")
     if work.patterns and work.patterns.truncated:
         lines.append(f"The search for patterns was partial. {work.patterns.coverage}")
     for item in file.leads:

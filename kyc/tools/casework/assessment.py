@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from kyc.domain.query.parts import Condition, Measure, Query, equals, every_condition
 from kyc.schemas import Subject
-from kyc.text import count, listing
+from kyc.text import count, listing, quoted
 from kyc.tools.customer import CustomerFile
-from kyc.tools.detect import Patterns, Report
+from kyc.tools.detect import Patterns
+from kyc.tools.documents.dossier import Dossier
 from kyc.tools.query import QueryArguments
 from kyc.tools.screen import Screening
 from kyc.tools.screening.hits import ONLY_THE_DEMO
@@ -42,7 +43,7 @@ class Assessment:
         if not self.concerns:
             return f"Nothing that was checked gives concern about {subject.title}. That is no all-clear: {unknown}."
         concerns = count(len(self.concerns), "point")
-        return f"{subject.title} gives concern on {concerns}, and {unknown}. The decision is yours."
+        return f"{subject.title} gives concern on {concerns}, and {unknown}."
 
     def text(self, subject: Subject) -> str:
         """What is unknown stands before the leads, so that it is on the first screen."""
@@ -64,10 +65,6 @@ def latest_work_up(subject: Subject, items: Sequence[Item]) -> tuple[Item, WorkU
     return None
 
 
-def is_principal(finding: Report, subject: Subject) -> bool:
-    return subject.id in (finding.principal_customers if subject.label == "Customer" else finding.principal_accounts)
-
-
 def assess(subject: Subject, items: Sequence[Item]) -> Assessment:
     found = Assessment()
     if worked_up := latest_work_up(subject, items):
@@ -82,13 +79,21 @@ def assess(subject: Subject, items: Sequence[Item]) -> Assessment:
         if item["status"] != "ok":
             found.unknown.append(f"{item['name']} gave no result, so that is unchecked. {cite}")
             continue
-        if item["name"] in NOTES or _works_up(item, subject):
+        if item["name"] in (*NOTES, "weigh_alert") or _works_up(item, subject):
             continue
         points = found.concerns if _lead_gives_concern(item) else found.followed
-        points.append(f"{' '.join(item['headline'].split())} {cite}")
-        if item["result"].get("truncated"):
+        points.append(f"{_in_brief(item)} {cite}")
+        if item["result"].get("truncated") and item["name"] != "search_documents":  # it has pages
             found.unknown.append(f"A search was partial. {item['result']['coverage']} {cite}")
     return found
+
+
+def _in_brief(item: Item) -> str:
+    """A search of the documents is headed by a whole passage."""
+    if item["name"] == "search_documents" and item["result"]["passages"]:
+        names = dict.fromkeys(quoted(passage["document"]) for passage in item["result"]["passages"])
+        return f"Read in the documents: {listing(names, 5)}."
+    return " ".join(item["headline"].split())
 
 
 def flagged_counterparties(subject: Subject, flags: Sequence[str]) -> dict[str, Any]:
@@ -124,6 +129,8 @@ def _from_work_up(subject: Subject, work: WorkUp) -> Iterator[Point]:
     if work.ownership:
         is_blocked = work.ownership.blocked or work.ownership.possibly_blocked
         yield "concerns" if is_blocked else "followed", work.ownership.headline()
+    if work.documents:
+        yield from _from_documents(work.documents)
     for line in work.not_checked:
         yield "unknown", f"Not checked: {line}"
     for warning in work.warnings:
@@ -143,7 +150,7 @@ def _from_profile(profile: CustomerFile) -> Iterator[Point]:
 
 def _from_patterns(subject: Subject, patterns: Patterns) -> Iterator[Point]:
     for finding in patterns.findings[:MOST_LISTED]:
-        part = "" if is_principal(finding, subject) else " The subject is only a counterparty in it."
+        part = "" if finding.is_conduct_of(subject) else " The subject is only a counterparty in it."
         yield "concerns", f"{finding.sentence()}{part}"
     for kind, text in dict.fromkeys((finding.kind, finding.innocent_explanation) for finding in patterns.findings):
         yield "unknown", f"Not ruled out for {kind.replace('_', ' ')}: {text[0].lower()}{text[1:]}"
@@ -158,6 +165,18 @@ def _from_screening(screening: Screening) -> Iterator[Point]:
         yield "unknown" if doubtful else "concerns", f"Screening hit, {hit.status}: {hit.sentence()}; {signs}."
     if not screening.hits and ONLY_THE_DEMO not in screening.warnings:  # else its warning stands among the unknown
         yield "against", f"No open screening hit. {screening.coverage}"
+
+
+def _from_documents(dossier: Dossier) -> Iterator[Point]:
+    for mention in dossier.mentions[:MOST_LISTED]:
+        if not mention.is_link:
+            yield "unknown", " ".join([mention.identity(), *mention.wording()])
+        elif mention.is_adverse or mention.denial:
+            yield "concerns" if mention.is_adverse else "against", " ".join(mention.wording())
+        for conflict in mention.conflicts():
+            yield "concerns", conflict
+    for line in dossier.searched():
+        yield "followed", line
 
 
 def _from_sharing(sharing: SharedIdentifiers) -> Iterator[Point]:

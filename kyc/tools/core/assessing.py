@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from kyc.data.documents.links import bring_links_up_to_date
 from kyc.domain.detection.findings import PRECEDENCE, Finding, Kind
 from kyc.domain.detection.weighing import Findings
-from kyc.domain.risk.factors import Assessor, Conduct, Factor, Particulars
+from kyc.domain.risk.factors import Assessor, Conduct, Factor, Media, Particulars
 from kyc.domain.risk.policy import RiskPolicy
 from kyc.domain.risk.rating import Rated, rate
 from kyc.domain.screening.hits import CustomerHit
@@ -16,10 +17,12 @@ from kyc.domain.triage.grounds import LiveHit
 from kyc.domain.triage.order import latest_outcomes
 from kyc.graph.connection import Graph
 from kyc.graph.decisions import decisions
+from kyc.graph.documents import latest_media_searches, mentions_of
 from kyc.graph.lists import loaded_lists
 from kyc.graph.particulars import customer_pages, particulars_of
 from kyc.graph.records import country_levels
 from kyc.progress import Progress
+from kyc.schemas import Key
 from kyc.tools.core.whole_sweep import sweep_graph
 from kyc.tools.queue.gathering import live_hits
 from kyc.tools.screening.hits import Screener
@@ -31,7 +34,12 @@ class _Everyone(BaseModel):
 
 
 def factors_of(
-    graph: Graph, policy: RiskPolicy, customers: list[Particulars], found: Findings, hits: list[CustomerHit] | None
+    graph: Graph,
+    policy: RiskPolicy,
+    customers: list[Particulars],
+    found: Findings,
+    hits: list[CustomerHit] | None,
+    progress: Progress,
 ) -> Iterable[list[Factor]]:
     """For each customer in turn. `hits` is None if nobody was screened."""
     assessor = Assessor(policy, country_levels(graph))
@@ -43,13 +51,24 @@ def factors_of(
     live: dict[str, list[LiveHit]] = defaultdict(list)
     for hit in live_hits(hits or []):
         live[str(hit.subject)].append(hit)
+    media = _media(graph, progress, [customers[0].party.subject().key] if len(customers) == 1 else None)
     unchecked = set(PRECEDENCE) if found.gaps else set()
     for known in customers:
         id = known.party.id
         key = f"Customer:{id}"
-        yield assessor.factors(
-            known, Conduct(None if hits is None else live[key], kinds[id], unchecked, outcomes.get(key))
-        )
+        own_hits = None if hits is None else live[key]
+        yield assessor.factors(known, Conduct(own_hits, kinds[id], unchecked, outcomes.get(key), media[key]))
+
+
+def _media(graph: Graph, progress: Progress, keys: list[Key] | None) -> dict[str, Media]:
+    media: dict[str, Media] = defaultdict(Media)
+    if not bring_links_up_to_date(graph, progress).document_nodes:
+        return media
+    for mention in mentions_of(graph, keys):
+        media[str(mention.entity.key)].mentions.append(mention)
+    for key, search in latest_media_searches(graph, keys).items():
+        media[key].searched_on = search.time[:10] if search.status == "complete" else None
+    return media
 
 
 def _may_be_a_refund(finding: Finding) -> bool:
@@ -75,5 +94,5 @@ def rate_everyone(
             screener = Screener(graph)
             hits = [*screener.everyone(kept, progress)[0], *screener.every_counterparty_hit(kept, progress)]
         found = sweep_graph(graph, thresholds, kept, progress)
-        factors = factors_of(graph, policy, customers, found, hits)
+        factors = factors_of(graph, policy, customers, found, hits, progress)
         return {known.party.id: rate(own, policy) for known, own in zip(customers, factors, strict=True)}

@@ -1,23 +1,19 @@
-"""`/investigate`: the leads that code follows from a work-up, whichever model is in use."""
+"""The leads that code follows from a work-up, for each part of a case."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
-from kyc.agent.inquiry import Inquiry
 from kyc.domain.payments import Payment
 from kyc.domain.query.parts import Condition, Measure, Query, equals
-from kyc.errors import KycError
 from kyc.schemas import Key
-from kyc.text import count
-from kyc.tools import all_tools
-from kyc.tools.casework.assessment import FLAGS, assess, flagged_counterparties, is_principal
+from kyc.tools.casework.assessment import flagged_counterparties
 from kyc.tools.detect import Report
-from kyc.tools.queries.resolving import load_catalogue
+from kyc.tools.owners import Owner
 from kyc.tools.work_up import WorkUp
-from kyc.workspace.kept import Kept
 
-MAX_LEADS = 14
+PASSAGES = 10
+WHERE_THE_CASH_WENT = "where the cash went"
 FUNDING_DAYS = 30  # before cash was taken out
 FINDINGS_TRACED = 2
 PEOPLE_FOLLOWED = 3
@@ -29,15 +25,35 @@ class Lead(NamedTuple):
     arguments: dict[str, Any]
 
 
-def leads(work: WorkUp, flags: Sequence[str]) -> Iterator[Lead]:
+class Start(NamedTuple):
+    work: WorkUp
+    flags: Sequence[str]  # those that the bank's data has
+
+
+def money_flow(start: Start) -> Iterator[Lead]:
+    if start.flags:
+        yield Lead("flagged counterparties", "query_records", flagged_counterparties(start.work.entity, start.flags))
+    yield from _cash_leads(start.work)
+    yield from _money_leads(start.work)
+    yield from _ring_leads(start.work)
+
+
+def identity_and_ownership(start: Start) -> Iterator[Lead]:
+    yield from _sharer_leads(start.work)
+    yield from _owner_leads(start.work)
+
+
+def documents_and_media(start: Start) -> Iterator[Lead]:
+    work = start.work
     yield Lead("earlier findings", "recall_memories", {"entity_ids": [str(work.entity.key)]})
-    if flags:
-        yield Lead("flagged counterparties", "query_records", flagged_counterparties(work.entity, flags))
-    yield from _cash_leads(work)
-    yield from _money_leads(work)
-    yield from _ring_leads(work)
-    yield from _sharer_leads(work)
-    yield from _owner_leads(work)
+    if work.documents and work.documents.mentions:
+        yield Lead("their documents", "search_documents", {"entity_ids": [str(work.entity.key)], "limit": PASSAGES})
+    if work.documents and (owners := [f"{owner.label}:{owner.id}" for owner in _owners(work)]):
+        yield Lead("their owners' documents", "search_documents", {"entity_ids": owners, "limit": PASSAGES})
+
+
+def review(start: Start) -> Iterator[Lead]:
+    yield Lead("an innocent explanation", "weigh_alert", {"entity_id": str(start.work.entity.key)})
 
 
 def _findings(work: WorkUp, kind: str) -> list[Report]:
@@ -54,7 +70,7 @@ def _cash_leads(work: WorkUp) -> Iterator[Lead]:
         if finding.transactions[0].from_account in finding.principal_accounts:
             why, way, days = "where the cash came from", "in", (first - span, last)
         else:
-            why, way, days = "where the cash went", "out", (first, last + span)
+            why, way, days = WHERE_THE_CASH_WENT, "out", (first, last + span)
         where = [equals("direction", way), Condition(field="date", op="between", value=list(map(str, days)))]
         measures = [Measure(function="sum", field="amount")]
         query = Query(
@@ -85,7 +101,7 @@ def _money_leads(work: WorkUp) -> Iterator[Lead]:
 def _payments_to_trace(work: WorkUp) -> list[list[Payment]]:
     """Those of each of the first findings, the subject's own first; or without findings, the subject's activity."""
     findings = work.patterns.findings if work.patterns else []
-    findings = sorted(findings, key=lambda finding: not is_principal(finding, work.entity))
+    findings = sorted(findings, key=lambda finding: not finding.is_conduct_of(work.entity))
     groups = [finding.transactions for finding in findings if finding.transactions]
     if groups:
         return groups[:FINDINGS_TRACED]
@@ -110,38 +126,11 @@ def _sharer_leads(work: WorkUp) -> Iterator[Lead]:
         yield Lead("someone with a shared identifier", "detect_patterns", {"entity_id": f"Customer:{id}"})
 
 
+def _owners(work: WorkUp) -> list[Owner]:
+    owners = work.ownership.owners if work.ownership else []
+    return [owner for owner in owners if owner.beneficial or owner.control][:PEOPLE_FOLLOWED]
+
+
 def _owner_leads(work: WorkUp) -> Iterator[Lead]:
-    if not work.ownership or not work.screening:
-        return
-    owners = [owner for owner in work.ownership.owners if owner.beneficial or owner.control]
-    for owner in owners[:PEOPLE_FOLLOWED]:
+    for owner in _owners(work) if work.screening else ():
         yield Lead("an owner's screening", "screen_name", {"name": owner.id})
-
-
-def investigate(inquiry: Inquiry, subject: str, follow_further: Callable[[str], None]) -> str:
-    tools = all_tools()
-    first = inquiry.run(tools["work_up"], {"entity_id": subject})
-    if not first.ok:
-        return inquiry.headlines()
-    work = WorkUp.model_validate(first.result)
-    inquiry.following_leads = True
-    workspace = inquiry.workspace
-    profile = load_catalogue(workspace.graph, Kept(workspace.graph, workspace.folder)).profile
-    flags = [flag for flag in FLAGS if flag in profile.properties.get("Customer", {})]
-    found = list(leads(work, flags))
-    plan = found[:MAX_LEADS]
-    with inquiry.workspace.progress.task(f"Following {count(len(plan), 'lead')}"):
-        for lead in plan:
-            inquiry.run(tools[lead.tool], lead.arguments)
-    try:
-        follow_further(inquiry.headlines())
-    except KycError as error:  # the playbook's findings stand without the model
-        inquiry.notices.append(f"The model followed no further lead. {error}")
-    assessment = assess(work.entity, [item.model_dump(mode="json") for item in inquiry.turn.evidence])
-    if not flags:
-        assessment.unknown.append("Whether any counterparty is flagged: the data holds no flags.")
-    if len(found) > len(plan):
-        assessment.unknown.append(f"{len(found) - len(plan)} further leads were past the limit.")
-    if any(lead.why == "where the cash went" for lead in plan):
-        assessment.unknown.append("Where the deposited cash came from: no record shows it, so ask the customer.")
-    return assessment.text(work.entity)

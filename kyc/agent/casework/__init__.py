@@ -1,0 +1,1 @@
+"""Working a case: the playbooks, the specialists, and the queue worked unattended."""

@@ -1,0 +1,1 @@
+"""The search for an alert's innocent explanation, and the outcome that is proposed from it."""

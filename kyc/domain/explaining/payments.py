@@ -1,0 +1,147 @@
+"""What the alerted payments look like beside the subject's documents and their other months."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from decimal import Decimal
+
+from kyc.domain.cases import Outcome
+from kyc.domain.documents.tone import speaks_of_wrongdoing
+from kyc.domain.explaining.accounting import Paper, documented, habitual, with_its_amounts
+from kyc.domain.explaining.dealings import CASH, Dealing, in_words, weight_of, whom
+from kyc.domain.explaining.proposal import GRAVE, SERIOUS, SLIGHT, Reason
+from kyc.domain.thresholds import Thresholds
+from kyc.text import capitalised, listing, quoted
+
+MOSTLY = Decimal("0.8")
+PASSED_ON = Decimal("0.7")
+ONWARD_DAYS = 14
+SMALL = Decimal("0.02")  # of the money that came in; everyday spending is no part of where it went
+_EVERYDAY = re.compile(
+    r"(?i)\b(?:rent|lease|salary|salaries|payroll|wages?|pension|mortgage|tuition|tax|insurance|premium|utilities)\b"
+)
+
+
+class PaymentReview:
+    def __init__(
+        self, alerted: Sequence[Dealing], rest: Sequence[Dealing], papers: Sequence[Paper], household: Collection[str]
+    ) -> None:
+        self._alerted = alerted
+        self._rest = rest
+        self._papers = papers
+        self._explaining = [paper for paper in papers if not _is_a_complaint(paper)]
+        self._documented = {id(paper): documented(paper, alerted) for paper in self._explaining}
+        self._habitual = habitual(alerted, rest)
+        self._at_home = [dealing for dealing in alerted if dealing.party and dealing.party.id in household]
+        accounted = {one.id for group in (*self._documented.values(), self._habitual, self._at_home) for one in group}
+        self.unexplained = [dealing for dealing in alerted if dealing.id not in accounted]
+        self._known = {dealing.other for dealing in rest if _is_before(dealing, alerted)}
+
+    @property
+    def explanation(self) -> Outcome | None:
+        """Where money came from is what matters. Where it went explains it only if a document says so."""
+        with_papers = [one for group in self._documented.values() for one in group]
+        came = [dealing for dealing in self._alerted if dealing.is_in] or self._alerted
+        open_part = weight_of(dealing for dealing in came if dealing in self.unexplained)
+        spent = weight_of({one.id: one for one in with_papers if not one.is_in}.values())
+        is_for_a_bill = spent >= MOSTLY * weight_of(came) and all(one.other != CASH for one in came)
+        if came and (open_part <= (1 - MOSTLY) * weight_of(came) or is_for_a_bill):
+            return "explained" if with_papers else "false positive"
+        return None
+
+    def reasons(self, thresholds: Thresholds) -> Iterator[Reason]:
+        yield from self._of_papers()
+        if self._habitual:
+            text = f"Like sums moved in other months too, for {in_words(self._habitual)}, with {whom(self._habitual)}."
+            yield Reason(side="innocent", points=self._points_for(self._habitual), text=text)
+        if self._at_home:
+            text = f"{whom(self._at_home)}, with their address and family name, account for {in_words(self._at_home)}."
+            yield Reason(side="innocent", points=self._points_for(self._at_home), text=text)
+        yield from self._of_flags()
+        if self.unexplained and not self.explanation:
+            yield from self._of_sources()
+            yield from self._of_cash(thresholds)
+            yield from self._of_uses()
+
+    def _points_for(self, dealings: Sequence[Dealing]) -> int:
+        return SERIOUS if 2 * weight_of(dealings) >= weight_of(self._alerted) else 0
+
+    def _of_papers(self) -> Iterator[Reason]:
+        for paper in self._papers:
+            source, fitting = paper.mention.source, with_its_amounts(paper, self._alerted)
+            if paper not in self._explaining:
+                if fitting:
+                    text = f"{source} speaks of wrongdoing, and gives the amount of {in_words(fitting)}."
+                    yield Reason(side="concern", points=GRAVE, text=text)
+            elif found := self._documented[id(paper)]:
+                text = f"{source} gives the amount of {in_words(found)}. Whether it is genuine wasn't checked."
+                yield Reason(side="innocent", points=self._points_for(found), text=text)
+            elif fitting:
+                text = f"{source} gives the amount of {in_words(fitting)}, but doesn't name {whom(fitting)}."
+                yield Reason(side="concern", points=SLIGHT, text=text)
+            elif paper.is_filed and self.unexplained and not self.explanation and max(paper.amounts, default=0) > 999:
+                text = f"{source} is on their file, and fits none of the alerted payments in amount and date."
+                yield Reason(side="concern", points=SLIGHT, text=text)
+
+    def _of_flags(self) -> Iterator[Reason]:
+        if barred := [one for one in self._alerted if one.party and one.party.sanctioned]:
+            yield Reason(side="bar", points=GRAVE, text=f"They dealt with {whom(barred)}: {in_words(barred)}.")
+        if watched := [one for one in self._alerted if one.party and one.party.on_watchlist]:
+            yield Reason(side="concern", points=SERIOUS, text=f"They dealt with {whom(watched)}: {in_words(watched)}.")
+
+    def _of_sources(self) -> Iterator[Reason]:
+        text = f"No document or habit accounts for {in_words(self.unexplained)}."
+        yield Reason(side="concern", points=SLIGHT, text=text)
+        strangers = [one for one in self.unexplained if one.is_in and one.other not in (*self._known, CASH)]
+        if self._known and 2 * weight_of(strangers) > weight_of(one for one in self.unexplained if one.is_in):
+            text = (
+                f"{capitalised(in_words(strangers))} came from {whom(strangers)}, who had not dealt with them before."
+            )
+            yield Reason(side="concern", points=SLIGHT, text=text)
+        everyday = [one for one in self.unexplained if _EVERYDAY.search(one.payment.reference or "")]
+        if weight_of(everyday) >= MOSTLY * weight_of(self.unexplained):
+            references = listing(dict.fromkeys(quoted(one.payment.reference or "") for one in everyday), 3)
+            text = f"Their references are of everyday purposes, though a payer may write anything: {references}."
+            yield Reason(side="innocent", points=SERIOUS, text=text)
+
+    def _of_cash(self, thresholds: Thresholds) -> Iterator[Reason]:
+        rule = thresholds.structuring
+        cash = [one for one in self.unexplained if one.other == CASH]
+        just_under = [one for one in cash if rule.min_usd <= one.weight <= rule.max_usd]
+        if len(just_under) >= rule.min_items:
+            text = f"{in_words(just_under, 'cash payment')} are each just under the reporting line."
+            yield Reason(side="concern", points=SERIOUS, text=text)
+        elif deposits := [one for one in cash if one.is_in]:
+            yield Reason(
+                side="concern", points=SLIGHT, text=f"No record shows the source of {in_words(deposits, 'deposit')}."
+            )
+
+    def _of_uses(self) -> Iterator[Reason]:
+        came = [one for one in self.unexplained if one.is_in and one.payment.timestamp]
+        onward = []
+        for dealing in (*self.unexplained, *self._rest):
+            is_soon = any(0 <= dealing.day - one.day <= ONWARD_DAYS for one in came)
+            is_new = dealing.other == CASH or dealing.other not in self._known
+            is_everyday = _EVERYDAY.search(dealing.payment.reference or "")
+            if (
+                not dealing.is_in
+                and is_soon
+                and is_new
+                and not is_everyday
+                and dealing.weight > SMALL * weight_of(came)
+            ):
+                onward.append(dealing)
+        if came and weight_of(onward) >= PASSED_ON * weight_of(came):
+            text = f"Within {ONWARD_DAYS} days, {in_words(onward)} left in cash or for new payees: {whom(onward)}."
+            yield Reason(side="concern", points=SERIOUS, text=text)
+
+
+def _is_a_complaint(paper: Paper) -> bool:
+    """A victim's letter gives the amounts too. What the bank filed under the subject is taken as their own account."""
+    mention = paper.mention
+    if mention.verdict == "harmless" or (mention.denial and not mention.is_adverse):
+        return False
+    return mention.is_adverse or (not paper.is_filed and speaks_of_wrongdoing(paper.text))
+
+
+def _is_before(dealing: Dealing, alerted: Sequence[Dealing]) -> bool:
+    return bool(alerted) and dealing.day < alerted[0].day - ONWARD_DAYS
