@@ -74,11 +74,11 @@ def compare(job: str, taken: float, baseline: float, at_most: float) -> None:
     print(f"{job:<44}{taken:>9.3f} s /{baseline:>8.3f} s ={ratio:>7.3f}, at most {at_most:g}  {verdict}", flush=True)
 
 
-def import_bank(workspace: Workspace, folder: Path) -> None:
+def import_bank(workspace: Workspace, folder: Path, shares: str = "percent") -> None:
     """Each of its files is named for its kind."""
     for kind in ("customers", "accounts", "identifiers", "ownership", "transactions", "alerts"):
         if (folder / f"{kind}.csv").exists():
-            import_table(workspace, ANALYST, kind, folder / f"{kind}.csv", Options("USD", "UTC"))
+            import_table(workspace, ANALYST, kind, folder / f"{kind}.csv", Options("USD", "UTC", shares=shares))
 
 
 def json_lines(path: Path) -> list[dict[str, Any]]:

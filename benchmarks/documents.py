@@ -38,6 +38,16 @@ def links(workspace: Workspace, folder: Path, shows_misses: bool) -> None:
         print("WRONG" if pair in linked else f"MISSED (supported: {labels[pair]})", *pair, found)
 
 
+def stances(workspace: Workspace, folder: Path) -> None:
+    """Where the set labels them."""
+    labels = {(one["document"], one["entity_id"]): one.get("stance") for one in json_lines(folder / "links.jsonl")}
+    mentions = mentions_of(workspace.graph, None)
+    adverse = {(one.document.partition(": ")[0], one.entity.id) for one in mentions if one.is_adverse}
+    for stance in sorted(filter(None, set(labels.values()))):
+        pairs = {pair for pair in labels if labels[pair] == stance}
+        print(f"Taken for adverse, of those labelled {stance}: {_share(len(pairs & adverse), len(pairs))}")
+
+
 def search(workspace: Workspace, folder: Path, shows_misses: bool) -> None:
     """The right passage is one that holds the labelled quotation."""
     questions = json_lines(folder / "questions.jsonl")
@@ -62,6 +72,7 @@ def main() -> None:
         outcome = import_documents(workspace, ANALYST, [folder / "documents"])
         print(outcome.lines[0], *outcome.refusals, sep="\n")
         links(workspace, folder, "--misses" in sys.argv)
+        stances(workspace, folder)
         search(workspace, folder, "--misses" in sys.argv)
 
 

@@ -23,7 +23,7 @@ SETS = Path(__file__).with_name("cases")
 
 
 def load(workspace: Workspace, folder: Path) -> None:
-    import_bank(workspace, folder / "bank")
+    import_bank(workspace, folder / "bank", shares="fraction")
     with (folder / "about.csv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
             import_documents(workspace, ANALYST, [folder / "documents" / row["document"]], [row["customer_id"]])

@@ -78,7 +78,7 @@ def test_a_model_with_tool_calls_follows_further_leads_but_stores_nothing(bank, 
         Calls("create_memory", {"content": "x"}), Calls("get_neighbors", {"entity_id": "OUT-9"}), "She took $5m."
     )
     turn = kyc("ask", "/investigate C1", "--json").json
-    assert [call["name"] for call in turn["tool_calls"]][-2:] == ["detect_patterns", "get_neighbors"]
+    assert [call["name"] for call in turn["tool_calls"]][-2:] == ["weigh_alert", "get_neighbors"]
     assert "OUT-9 has 2 neighbours" in turn["answer"] and "$5m" not in turn["answer"]
     assert (
         "Not screened" in turn["answer"].partition("What is unknown")[2]
@@ -93,7 +93,7 @@ def test_ctrl_c_keeps_what_was_found(bank, kyc, monkeypatch):
     monkeypatch.setattr(Tracer, "follow", interrupt)
     assert "Cancelled" in kyc(stdin="/case open C1 a tip\n/investigate\n").out
     names = [item["name"] for item in kyc("tool", "get_case").json["evidence"]]
-    assert names == ["work_up", "recall_memories", "query_records"]
+    assert names == ["work_up", "query_records"]
 
 
 @pytest.fixture

@@ -51,11 +51,12 @@ READS = [
     ("trace_funds", {"transaction_id": "TXN_1"}),
     ("trace_funds", {"account_id": "ACCT_12", "direction": "backward", "since": "2025-04-01"}),
     ("work_up", {"entity_id": "CUST_1"}),
+    ("weigh_alert", {"entity_id": "CUST_1"}),
     ("assess_risk", {"customer_id": "CUST_1"}),
 ]
 TESTED_APART = {
     *("get_schema", "read_cypher", "generate_cypher", "write_cypher", "compare_names", "screen_name"),
-    "screen_counterparties",
+    *("screen_counterparties", "search_documents", "propose_fact"),
     *("create_memory", "correct_memory", "get_case", "read_evidence", "calculate"),
     *("query_records", "get_statement", "find_holdings", "find_blocked_companies"),
 }

@@ -3,6 +3,8 @@
 An inference runtime would add 80 MB to the install, and none has wheels for every Python that we support.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,33 +36,38 @@ class Bert:
                 values = values.reshape(len(values), -1, _STRIP).swapaxes(0, 1)
             self._weights[name] = values.copy()
 
-    def encode(self, tokens: NDArray[np.int64]) -> Floats:
-        """A unit vector for each row of token ids. The rows are equally long, so nothing is padded or masked."""
-        texts, length = tokens.shape
-        states = self._vocabulary[tokens] + self._weights["embeddings.token_type_embeddings.weight"][0]
-        states += self._weights["embeddings.position_embeddings.weight"][:length]
-        states = self._normalised(states.reshape(-1, DIMENSIONS), "embeddings")
+    def encode(self, texts: Sequence[Sequence[int]]) -> Floats:
+        """A unit vector for each list of token ids. They are laid end to end, so nothing is padded or masked."""
+        ends = np.cumsum([len(tokens) for tokens in texts])[:-1]
+        states = self._vocabulary[np.concatenate(texts)] + self._weights["embeddings.token_type_embeddings.weight"][0]
+        places = np.concatenate([np.arange(len(tokens)) for tokens in texts])
+        states += self._weights["embeddings.position_embeddings.weight"][places]
+        states = self._normalised(states, "embeddings")
         for number in range(self._layers):
             layer = f"encoder.layer.{number}"
-            attended = self._attention(states, length, f"{layer}.attention.self")
+            attended = self._attention(states, ends, f"{layer}.attention.self")
             states += self._dense(attended, f"{layer}.attention.output.dense")
             states = self._normalised(states, f"{layer}.attention.output")
             widened = _gelu(self._dense(states, f"{layer}.intermediate.dense"))
             states += self._dense(widened, f"{layer}.output.dense")
             states = self._normalised(states, f"{layer}.output")
-        means = states.reshape(texts, length, DIMENSIONS).mean(axis=1)
+        means = np.array([own.mean(axis=0) for own in np.split(states, ends)])
         return np.asarray(means / np.linalg.norm(means, axis=1, keepdims=True))
 
-    def _attention(self, states: Floats, length: int, name: str) -> Floats:
+    def _attention(self, states: Floats, ends: NDArray[np.int64], name: str) -> Floats:
         width = DIMENSIONS // HEADS
 
-        def by_head(part: str) -> Floats:
-            return self._dense(states, f"{name}.{part}").reshape(-1, length, HEADS, width).swapaxes(1, 2)
+        def by_text(part: str) -> list[Floats]:
+            by_head = self._dense(states, f"{name}.{part}").reshape(-1, HEADS, width).swapaxes(0, 1)
+            return np.split(by_head, ends, axis=1)
 
-        scores = by_head("query") @ by_head("key").swapaxes(2, 3) / width**0.5
-        shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        shares /= shares.sum(axis=-1, keepdims=True)
-        return np.asarray(shares @ by_head("value")).swapaxes(1, 2).reshape(-1, DIMENSIONS)
+        attended = []
+        for queries, keys, values in zip(by_text("query"), by_text("key"), by_text("value"), strict=True):
+            scores = queries @ keys.swapaxes(1, 2) / width**0.5
+            shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
+            shares /= shares.sum(axis=-1, keepdims=True)
+            attended.append((shares @ values).swapaxes(0, 1).reshape(-1, DIMENSIONS))
+        return np.concatenate(attended)
 
     def _dense(self, states: Floats, name: str) -> Floats:
         strips = self._weights[f"{name}.weight"]

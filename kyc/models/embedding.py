@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -24,7 +23,7 @@ from kyc.progress import Progress
 
 Vectors = NDArray[np.float32]
 
-BATCH_TOKENS = 512
+BATCH_TOKENS = 256
 MAX_THREADS = 4
 
 # The hub's client reports usage to its makers unless told not to before it is imported.
@@ -50,7 +49,7 @@ class Embedder:
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
 
         def encode(rows: list[int]) -> None:
-            vectors[rows] = self._model.encode(np.array([tokens[row] for row in rows]))
+            vectors[rows] = self._model.encode([tokens[row] for row in rows])
 
         batches = list(_batches(tokens))
         if len(batches) == 1:
@@ -66,14 +65,17 @@ class Embedder:
 
 
 def _batches(tokens: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """The numbers of the texts, in groups of equal length."""
-    rows_of_length = defaultdict(list)
+    """The numbers of the texts, in groups that stay in the processor's cache."""
+    rows: list[int] = []
+    size = 0
     for row, ids in enumerate(tokens):
-        rows_of_length[len(ids)].append(row)
-    for length, rows in rows_of_length.items():
-        size = max(1, BATCH_TOKENS // length)
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+        if rows and size + len(ids) > BATCH_TOKENS:
+            yield rows
+            rows, size = [], 0
+        rows.append(row)
+        size += len(ids)
+    if rows:
+        yield rows
 
 
 def _is_sound(path: Path, digest: str) -> bool:
@@ -128,7 +130,7 @@ def _load(folder: Path, weights: str, role: str, repository: str) -> tuple[Token
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_TOKENS)
         model = Bert(_weights(folder / weights))
-        model.encode(np.array([tokenizer.encode("").ids]))  # another model's file fails here, and not mid-question
+        model.encode([tokenizer.encode("").ids])  # another model's file fails here, and not mid-question
     except Exception as error:  # the tokenizer raises nothing narrower
         raise ModelError(
             f"The {role} in {folder} can't be loaded: {first_line(error)}. It must be a copy of {repository}."

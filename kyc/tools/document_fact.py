@@ -10,6 +10,7 @@ from kyc.data.documents.links import bring_links_up_to_date
 from kyc.domain.documents.figures import dates_in, percentages_in
 from kyc.domain.documents.mentions import Mention
 from kyc.domain.documents.passages import whole_sentences
+from kyc.domain.screening.words import FILLERS, LEGAL_FORMS
 from kyc.errors import NotFound, Refused
 from kyc.graph.connection import Graph, Row, Run
 from kyc.graph.documents import mentions_within
@@ -35,6 +36,7 @@ RETURN EXISTS { ()-[:HAS_STAKE_IN]->(c) } AS has_owners, COLLECT {
 _DENIES = re.compile(
     r"(?i)\b(?:not|never|no|neither|nor|den(?:y|ies|ied)|acquit\w+|cleared|dropped|dismissed)\b|n['’]t\b"
 )
+_PRONOUN = re.compile(r"\b(?:I|(?i:he|she|we|his|her|my|our|the (?:company|firm|customer|client)))\b")
 
 
 class FactArguments(Arguments):
@@ -74,7 +76,8 @@ def propose_fact(
     if not quotation:
         raise Refused(f"Not stored: that quotation is not in {passage_id}. Give it word for word.")
     _check_against(quotation, arguments)
-    party = _linked(graph, passage, arguments.entity_id, must_be_named_here=True)
+    party = _linked(graph, passage, arguments.entity_id)
+    _check_names(party, passage, quotation)
     company = _linked(graph, passage, arguments.company_id).entity if arguments.company_id else None
     contradictions = _contradictions(graph, arguments, party.entity, company)
 
@@ -112,14 +115,23 @@ def _check_against(quotation: str, fact: FactArguments) -> None:
         raise Refused("Not stored: the quotation denies something. If it denies this, propose it as a denial.")
 
 
-def _linked(graph: Graph, passage: Row, given: str, must_be_named_here: bool = False) -> Mention:
+def _linked(graph: Graph, passage: Row, given: str) -> Mention:
     subject = entity(graph, given, NAMED_LABELS)
     mention = next((one for one in mentions_within(graph, [passage["document"]]) if one.entity.id == subject.id), None)
     if not mention or not mention.is_link:
         raise Refused(f"Not stored: that document is not linked to {subject.title}. A person must confirm it first.")
-    if must_be_named_here and mention.passages and passage["place"] not in mention.passages:
-        raise Refused(f"Not stored: {passage['id']} doesn't name {subject.title}.")
     return mention
+
+
+def _check_names(party: Mention, passage: Row, quotation: str) -> None:
+    """The quotation has a word of their name, or else a pronoun, in a passage that names them."""
+    words = set(fold(f"{party.entity.name} {party.written}").split()) - LEGAL_FORMS - FILLERS
+    is_named = not words.isdisjoint(fold(quotation.replace("'s", "")).split())
+    is_meant = _PRONOUN.search(quotation) and (passage["place"] in party.passages or not party.passages)
+    if not (is_named or is_meant):
+        raise Refused(
+            f"Not stored: the quotation doesn't name {party.entity.title}. Quote the sentence that does, too."
+        )
 
 
 def _claim(fact: FactArguments, party: Subject, company: Subject | None) -> str:

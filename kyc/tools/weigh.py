@@ -82,14 +82,16 @@ def weigh_alert(
     dealings = dealings_of(entries, set(accounts), holders)
     alerted = [dealing for dealing in dealings if dealing.id in ids]
     rest = [dealing for dealing in dealings if dealing.id not in ids]
-    review = PaymentReview(alerted, rest, _papers(graph, work, alerted), standing.household_of(work))
+    review = PaymentReview(
+        alerted, rest, _papers(graph, work, alerted), standing.household_of(work), thresholds.structuring
+    )
     unexplained = set() if review.explanation else {dealing.id for dealing in review.unexplained}
     reasons = [
         *standing.of_sanctions(work),
         *standing.of_documents([*(work.documents.mentions if work.documents else []), *_of_owners(graph, work)]),
         *standing.of_sharing(work),
         *standing.of_shapes(findings, unexplained),
-        *review.reasons(thresholds),
+        *review.reasons(),
         *standing.of_gaps(work),
         *_missing(ids - {entry.id for entry in entries}, bool(alerted or findings)),
     ]

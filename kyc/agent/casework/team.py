@@ -62,7 +62,7 @@ class Team:
         return "\n".join(lines)
 
     def _specialist(self, model: Model, part: Part) -> FunctionTool:
-        def instructions(*_: Any) -> str:
+        def instructions(context: Any, agent: Any) -> str:
             own = [*self._findings[part.name], *self._findings["reviewer"]]
             if part.name == "identity_and_ownership":
                 own.append(self._inquiry.turn.evidence[0])  # the work-up has the profile and the screening

@@ -10,12 +10,13 @@ from typing import NamedTuple
 LONGEST = 800  # characters of a passage
 SHORTEST = 400  # a paragraph's end closes a passage only from here on
 
-_ABBREVIATIONS = "mr mrs ms dr prof st no nr ref co inc ltd corp jr sr messrs vs approx acct tel hon rev sgt det insp"
+_ABBREVIATIONS = "mr mrs ms dr prof st no nr ref co jr sr messrs vs approx acct tel hon rev sgt det insp"
 _BREAK = re.compile(
     r"(?P<stop>[.!?。][\"”’')\]]*)\s+(?=[\"“‘(\[]?[^\W\da-z_])"
     r"|\n[ \t>]*\n\s*"
     r"|\n(?=[ \t]*(?:[-*•|#]|\d{1,2}[.)] |[A-Z][\w /'-]{1,30}:))"  # a list's item, a table's row, a form's field
 )
+_OPENER = re.compile(r"(?:The|This|He|She|It|They|We|His|Her|Its|In|On) ")
 _PARAGRAPH_END = re.compile(r"[ \t]*\n[ \t>]*\n")
 
 
@@ -67,7 +68,7 @@ def sentences(text: str) -> Iterator[Span]:
     start = 0
     for found in _BREAK.finditer(text):
         is_short = found["stop"] == "." and _ends_in_an_abbreviation(text[max(0, found.start() - 8) : found.start()])
-        if is_short and not _PARAGRAPH_END.match(text, found.end("stop")):
+        if is_short and not (_PARAGRAPH_END.match(text, found.end("stop")) or _OPENER.match(text, found.end())):
             continue
         yield from _trimmed(text, start, found.end("stop") if found["stop"] else found.start())
         start = found.end()

@@ -45,7 +45,7 @@ _COMPLAINS = _any_of(
 _CONDEMNS = re.compile(r"(?i)\b(?:but|and) (?:\w+ ){0,2}(?:convicted|found guilty|sentenced|jailed)\b")
 _DENIED = re.compile(r"(?i)\b(?:no|not(?! guilty)|never|nil|none|negative|without|anti|against|prevent\w*|aware\w*)\b")
 _SPEAKS = re.compile(
-    r"(?i)\W{0,3}(?:\w+ ){0,2}(?:said|says|told|added|wrote|warned|explained|reported|alleges|alleged that)\b"
+    r"(?i)(?:,[^,]{1,50},)?\W{0,3}(?:\w+ ){0,2}(?:said|says|told|added|wrote|warned|explained|reported|alleges)\b"
 )
 _GOES_ON = re.compile(r"(?:He|She|His|Her|The (?:company|firm))\b")
 _GOES_BACK = re.compile(r"According to the (?:order|indictment|complaint|charges?|notice|filing)\b")

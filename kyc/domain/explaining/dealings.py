@@ -7,6 +7,7 @@ from decimal import Decimal
 from kyc.domain.money import by_currency
 from kyc.domain.parties import Party
 from kyc.domain.payments import DAY, Entry
+from kyc.domain.thresholds import StructuringRule
 from kyc.text import count, fold, listing, quoted
 
 CASH = "cash"
@@ -66,10 +67,21 @@ def weight_of(dealings: Iterable[Dealing]) -> Decimal:
 
 
 def in_words(dealings: Sequence[Dealing], noun: str = "payment") -> str:
-    """ "3 payments of 27,300.00 USD in all (T1, T2 and T3)". Currencies stay apart."""
-    totals = listing(map(str, by_currency((one.payment.amount, one.payment.currency) for one in dealings)))
-    ids = listing((one.id for one in dealings), 3)
-    return f"{count(len(dealings), noun)} of {totals}{' in all' if dealings[1:] else ''} ({ids})"
+    """ "3 payments of 27,300.00 USD in all (T1, T2 and T3)". Currencies stay apart, as do in and out."""
+    came, went = [one for one in dealings if one.is_in], [one for one in dealings if not one.is_in]
+    if came and went:
+        totals = f", {_total(came)} in and {_total(went)} out"
+    else:
+        totals = f" of {_total(dealings)}{' in all' if dealings[1:] else ''}"
+    return f"{count(len(dealings), noun)}{totals} ({listing((one.id for one in dealings), 3)})"
+
+
+def _total(dealings: Sequence[Dealing]) -> str:
+    return " plus ".join(map(str, by_currency((one.payment.amount, one.payment.currency) for one in dealings)))
+
+
+def just_under_the_line(dealings: Iterable[Dealing], rule: StructuringRule) -> list[Dealing]:
+    return [one for one in dealings if one.other == CASH and rule.min_usd <= one.weight <= rule.max_usd]
 
 
 def whom(dealings: Iterable[Dealing]) -> str:

@@ -1,65 +1,73 @@
 """What the alerted payments look like beside the subject's documents and their other months."""
 
-import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 
 from kyc.domain.cases import Outcome
 from kyc.domain.documents.tone import speaks_of_wrongdoing
-from kyc.domain.explaining.accounting import Paper, documented, habitual, with_its_amounts
-from kyc.domain.explaining.dealings import CASH, Dealing, in_words, weight_of, whom
+from kyc.domain.explaining.accounting import Paper, documented, habitual, is_everyday, with_its_amounts
+from kyc.domain.explaining.dealings import CASH, Dealing, in_words, just_under_the_line, weight_of, whom
 from kyc.domain.explaining.proposal import GRAVE, SERIOUS, SLIGHT, Reason
-from kyc.domain.thresholds import Thresholds
+from kyc.domain.thresholds import StructuringRule
 from kyc.text import capitalised, listing, quoted
 
 MOSTLY = Decimal("0.8")
 PASSED_ON = Decimal("0.7")
 ONWARD_DAYS = 14
 SMALL = Decimal("0.02")  # of the money that came in; everyday spending is no part of where it went
-_EVERYDAY = re.compile(
-    r"(?i)\b(?:rent|lease|salary|salaries|payroll|wages?|pension|mortgage|tuition|tax|insurance|premium|utilities)\b"
-)
 
 
 class PaymentReview:
     def __init__(
-        self, alerted: Sequence[Dealing], rest: Sequence[Dealing], papers: Sequence[Paper], household: Collection[str]
+        self,
+        alerted: Sequence[Dealing],
+        rest: Sequence[Dealing],
+        papers: Sequence[Paper],
+        household: Collection[str],
+        rule: StructuringRule,
     ) -> None:
         self._alerted = alerted
         self._rest = rest
         self._papers = papers
         self._explaining = [paper for paper in papers if not _is_a_complaint(paper)]
         self._documented = {id(paper): documented(paper, alerted) for paper in self._explaining}
-        self._habitual = habitual(alerted, rest)
+        self._habitual = habitual(alerted, rest, rule)
+        self._rule = rule
         self._at_home = [dealing for dealing in alerted if dealing.party and dealing.party.id in household]
-        accounted = {one.id for group in (*self._documented.values(), self._habitual, self._at_home) for one in group}
-        self.unexplained = [dealing for dealing in alerted if dealing.id not in accounted]
+        self._accounted = {
+            one.id for group in (*self._documented.values(), self._habitual, self._at_home) for one in group
+        }
+        self.unexplained = [dealing for dealing in alerted if dealing.id not in self._accounted]
         self._known = {dealing.other for dealing in rest if _is_before(dealing, alerted)}
 
-    @property
+    @cached_property
     def explanation(self) -> Outcome | None:
         """Where money came from is what matters. Where it went explains it only if a document says so."""
         with_papers = [one for group in self._documented.values() for one in group]
         came = [dealing for dealing in self._alerted if dealing.is_in] or self._alerted
-        open_part = weight_of(dealing for dealing in came if dealing in self.unexplained)
+        open_part = weight_of(dealing for dealing in came if dealing.id not in self._accounted)
         spent = weight_of({one.id: one for one in with_papers if not one.is_in}.values())
         is_for_a_bill = spent >= MOSTLY * weight_of(came) and all(one.other != CASH for one in came)
         if came and (open_part <= (1 - MOSTLY) * weight_of(came) or is_for_a_bill):
             return "explained" if with_papers else "false positive"
         return None
 
-    def reasons(self, thresholds: Thresholds) -> Iterator[Reason]:
+    def reasons(self) -> Iterator[Reason]:
         yield from self._of_papers()
-        if self._habitual:
+        if self._habitual and 5 * weight_of(self._habitual) >= weight_of(
+            self._alerted
+        ):  # not one salary among the rest
             text = f"Like sums moved in other months too, for {in_words(self._habitual)}, with {whom(self._habitual)}."
             yield Reason(side="innocent", points=self._points_for(self._habitual), text=text)
         if self._at_home:
             text = f"{whom(self._at_home)}, with their address and family name, account for {in_words(self._at_home)}."
             yield Reason(side="innocent", points=self._points_for(self._at_home), text=text)
         yield from self._of_flags()
+        yield from self._of_cash()
         if self.unexplained and not self.explanation:
             yield from self._of_sources()
-            yield from self._of_cash(thresholds)
             yield from self._of_uses()
 
     def _points_for(self, dealings: Sequence[Dealing]) -> int:
@@ -74,8 +82,10 @@ class PaymentReview:
                     yield Reason(side="concern", points=GRAVE, text=text)
             elif found := self._documented[id(paper)]:
                 text = f"{source} gives the amount of {in_words(found)}. Whether it is genuine wasn't checked."
+                if not paper.mention.is_link:
+                    text += " Nobody has confirmed that it is about them."
                 yield Reason(side="innocent", points=self._points_for(found), text=text)
-            elif fitting:
+            elif fitting and paper.mention.is_link:
                 text = f"{source} gives the amount of {in_words(fitting)}, but doesn't name {whom(fitting)}."
                 yield Reason(side="concern", points=SLIGHT, text=text)
             elif paper.is_filed and self.unexplained and not self.explanation and max(paper.amounts, default=0) > 999:
@@ -91,44 +101,42 @@ class PaymentReview:
     def _of_sources(self) -> Iterator[Reason]:
         text = f"No document or habit accounts for {in_words(self.unexplained)}."
         yield Reason(side="concern", points=SLIGHT, text=text)
-        strangers = [one for one in self.unexplained if one.is_in and one.other not in (*self._known, CASH)]
+        strangers = [
+            one for one in self.unexplained if one.is_in and one.other not in self._known and one.other != CASH
+        ]
         if self._known and 2 * weight_of(strangers) > weight_of(one for one in self.unexplained if one.is_in):
             text = (
                 f"{capitalised(in_words(strangers))} came from {whom(strangers)}, who had not dealt with them before."
             )
             yield Reason(side="concern", points=SLIGHT, text=text)
-        everyday = [one for one in self.unexplained if _EVERYDAY.search(one.payment.reference or "")]
+        everyday = [one for one in self.unexplained if is_everyday(one)]
         if weight_of(everyday) >= MOSTLY * weight_of(self.unexplained):
             references = listing(dict.fromkeys(quoted(one.payment.reference or "") for one in everyday), 3)
             text = f"Their references are of everyday purposes, though a payer may write anything: {references}."
-            yield Reason(side="innocent", points=SERIOUS, text=text)
+            yield Reason(side="innocent", points=SLIGHT, text=text)
 
-    def _of_cash(self, thresholds: Thresholds) -> Iterator[Reason]:
-        rule = thresholds.structuring
-        cash = [one for one in self.unexplained if one.other == CASH]
-        just_under = [one for one in cash if rule.min_usd <= one.weight <= rule.max_usd]
-        if len(just_under) >= rule.min_items:
+    def _of_cash(self) -> Iterator[Reason]:
+        """Splitting cash to avoid a report is an offence whatever its source, so no document explains it."""
+        usual = {one.id for one in self._habitual}
+        just_under = just_under_the_line((one for one in self._alerted if one.id not in usual), self._rule)
+        deposits = [one for one in self.unexplained if one.other == CASH and one.is_in]
+        if len(just_under) >= self._rule.min_items:
             text = f"{in_words(just_under, 'cash payment')} are each just under the reporting line."
             yield Reason(side="concern", points=SERIOUS, text=text)
-        elif deposits := [one for one in cash if one.is_in]:
-            yield Reason(
-                side="concern", points=SLIGHT, text=f"No record shows the source of {in_words(deposits, 'deposit')}."
-            )
+        elif deposits and not self.explanation:
+            text = f"No record shows the source of {in_words(deposits, 'deposit')}."
+            yield Reason(side="concern", points=SLIGHT, text=text)
 
     def _of_uses(self) -> Iterator[Reason]:
         came = [one for one in self.unexplained if one.is_in and one.payment.timestamp]
+        least = SMALL * weight_of(came)
+        days = sorted(one.day for one in came)
         onward = []
         for dealing in (*self.unexplained, *self._rest):
-            is_soon = any(0 <= dealing.day - one.day <= ONWARD_DAYS for one in came)
-            is_new = dealing.other == CASH or dealing.other not in self._known
-            is_everyday = _EVERYDAY.search(dealing.payment.reference or "")
-            if (
-                not dealing.is_in
-                and is_soon
-                and is_new
-                and not is_everyday
-                and dealing.weight > SMALL * weight_of(came)
-            ):
+            if dealing.is_in or dealing.weight <= least or is_everyday(dealing):
+                continue
+            is_soon = bisect_right(days, dealing.day) > bisect_left(days, dealing.day - ONWARD_DAYS)
+            if is_soon and (dealing.other == CASH or dealing.other not in self._known):
                 onward.append(dealing)
         if came and weight_of(onward) >= PASSED_ON * weight_of(came):
             text = f"Within {ONWARD_DAYS} days, {in_words(onward)} left in cash or for new payees: {whom(onward)}."

@@ -33,6 +33,6 @@ def propose(reasons: Sequence[Reason], explanation: Outcome | None) -> Outcome |
         return explanation if may_close(reasons) else None
     if balance >= GRAVE:
         return "escalate"
-    if balance < 0 and may_close(reasons):
+    if balance < 0 and not concerns and may_close(reasons):
         return "false positive"
     return None

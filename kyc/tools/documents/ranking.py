@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import mean
+from typing import TYPE_CHECKING
 
 from kyc.data.documents.storing import WITHOUT_MEANING, embedded_text
 from kyc.domain.documents.mentions import Mention
@@ -14,11 +16,14 @@ from kyc.graph.documents import documents_with
 from kyc.graph.passage_search import by_meaning, by_words, read_passages
 from kyc.models.lazy_embedder import LazyEmbedder
 
+if TYPE_CHECKING:
+    from kyc.models.embedding import Embedder, Vectors
+
 # A cosine counts as it is, and the rest beside it. Scores are added, not ranks, so that a clear winner stays one.
-WORDS = 0.1  # for the best match of the words; the others get their share of it
+WORDS = 0.015  # for each point of BM25, so that a poor match counts for little even if it is the best
 EXACT = 0.3  # for having every number of the question, which a vector can't tell from another
 LINKED, CANDIDATE = 0.3, 0.15  # its document names someone who was asked about
-RERANKED = 12
+RERANKED = 16
 E5_SPREAD = 5  # its cosines lie this much closer together than MiniLM's
 MIN_SIMILARITY = 0.25  # below this, a passage with none of the words is about something else
 BACKFILL = 500  # passages that one search embeds, of those that were imported without the model
@@ -58,13 +63,12 @@ def ranked(
     for scope in scopes:
         worded |= by_words(graph, topic, scope)
         ids += by_meaning(graph, vector, scope) if vector else []
-    best = max(worded.values(), default=0) or 1
     numbers = set(_NUMBER.findall(topic.lower()))
     found = []
     for id, passage in read_passages(graph, {*worded, *ids}, vector).items():
         one = Ranked(passage, passage["similarity"] or 0)
         if id in worded:
-            one.score += WORDS * worded[id] / best
+            one.score += WORDS * worded[id]
             one.found_by.append("words")
         if numbers and numbers <= set(_NUMBER.findall(passage["text"].lower())):
             one.score += EXACT
@@ -91,18 +95,26 @@ def reranked(
         warnings.append(f"The passages are in a rougher order. {error}")
         return found
     documents = documents_with(graph, {one.passage["document"] for one in best})
-    readings = [_readings(documents[one.passage["document"]].title, one.passage["text"]) for one in best]
-    question, *vectors = model.embed([f"query: {topic}", *(f"passage: {text}" for own in readings for text in own)])
-    cosines = iter(float(vector @ question) for vector in vectors)
-    for one, own in zip(best, readings, strict=True):
-        whole, *parts = (next(cosines) for _ in own)
-        second_opinion = E5_SPREAD * (whole + max(parts)) / 2
-        one.score += (second_opinion - (one.passage["similarity"] or 0)) / 2  # so each model has half a say
+    wholes = [[embedded_text(documents[one.passage["document"]].title, one.passage["text"])] for one in best]
+    parts = [[one.passage["text"][start:end] for start, end in sentences(one.passage["text"])] for one in best]
+    opinions = [
+        _nearest(embedder.load(), topic, parts),
+        E5_SPREAD * _nearest(model, f"query: {topic}", wholes, "passage: "),
+        E5_SPREAD * _nearest(model, f"query: {topic}", parts, "passage: "),
+    ]
+    for one, *own in zip(best, *opinions, strict=True):
+        first_opinion = one.passage["similarity"] or 0
+        one.score += mean([first_opinion, *map(float, own)]) - first_opinion
     return [*sorted(best, key=lambda one: -one.score), *rest]
 
 
-def _readings(title: str, text: str) -> list[str]:
-    return [embedded_text(title, text), *(text[start:end] for start, end in sentences(text))]
+def _nearest(model: "Embedder", question: str, groups: list[list[str]], prefix: str = "") -> "Vectors":
+    """For each group, the cosine of the text that is nearest to the question."""
+    import numpy as np
+
+    vectors = model.embed([question, *(prefix + text for group in groups for text in group)])
+    starts = np.cumsum([0, *map(len, groups[:-1])])
+    return np.asarray(np.maximum.reduceat(vectors[1:] @ vectors[0], starts))
 
 
 def _nearness(passage: Row, mentions: Sequence[Mention]) -> float:
