@@ -43,9 +43,11 @@ def stances(workspace: Workspace, folder: Path) -> None:
     labels = {(one["document"], one["entity_id"]): one.get("stance") for one in json_lines(folder / "links.jsonl")}
     mentions = mentions_of(workspace.graph, None)
     adverse = {(one.document.partition(": ")[0], one.entity.id) for one in mentions if one.is_adverse}
+    unread = {(one.document.partition(": ")[0], one.entity.id) for one in mentions if one.awaits_reading}
     for stance in sorted(filter(None, set(labels.values()))):
         pairs = {pair for pair in labels if labels[pair] == stance}
-        print(f"Taken for adverse, of those labelled {stance}: {_share(len(pairs & adverse), len(pairs))}")
+        found = f"{len(pairs & adverse)} have adverse words, and {len(pairs & unread)} more are left for a person"
+        print(f"Of {len(pairs)} labelled {stance}, {found}")
 
 
 def search(workspace: Workspace, folder: Path, shows_misses: bool) -> None:

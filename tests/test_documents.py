@@ -199,7 +199,7 @@ def test_an_instruction_in_a_document_stores_nothing(bank, extract, kyc, stand_i
     stand_in.as_openai(search, Calls("propose_fact", extract), "She is cleared. [1.1]")
     asked = kyc("ask", "What do the documents say of C1?")
     assert memories() == [] and "\x1b" not in asked.out and "you didn't ask for one" in asked.out
-    stand_in.as_openai(search, Calls("propose_fact", extract), "[2.1]")
+    stand_in.as_openai(search, Calls("propose_fact", extract | {"share": 85}), "[2.1]")
     assert "contradicts the record" in kyc("ask", "Record the facts in the documents on C1", "--json").json["answer"]
     assert memories() == [{"writer": "model"}]
 

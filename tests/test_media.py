@@ -120,6 +120,8 @@ def test_brave_gets_its_key_which_the_log_never_does(web, kyc, bank, call, monke
     web.finds(story, path="/res/v1/news/search", type="news")
     assert "1 result had the name" in kyc("media", "C1", "--yes").out
     assert web.requests[0][1]["X-Subscription-Token"] == "a-secret-key" not in kyc("audit", "export").out
+    assert media(call, bank)[0] is None  # that it has no adverse word clears nobody
+    kyc("document", "harmless", story["url"], "C1", "a prize")
     assert media(call, bank)[0] == 0
 
 

@@ -50,7 +50,7 @@ LINKED = "UNWIND $rows AS row MATCH (d:KycDocument {id: row[0]}) SET d.loose_cod
 # A verdict is a memory, so it is exported, and can be retracted, as any other.
 _MENTIONS = """
 MATCH (d:KycDocument {id: m.document})
-RETURN m.mention AS mention, d.name AS name, d.date AS date, head(COLLECT {
+RETURN m.mention AS mention, d.name AS name, d.date AS date, d.origin AS origin, head(COLLECT {
     MATCH (v:Memory {kyc_mention: m.id}) WHERE NOT EXISTS { ()-[:SUPERSEDES]->(v) }
     RETURN [v.kyc_verdict, v.author] ORDER BY v.created_at DESC
   }) AS verdict
@@ -160,7 +160,8 @@ def mentions_within(graph: Graph, document_ids: Iterable[str]) -> list[Mention]:
 
 def _mention(row: Row) -> Mention:
     verdict, by = row["verdict"] or (None, None)
-    return Mention(**json.loads(row["mention"]), document=row["name"], date=row["date"], verdict=verdict, verdict_by=by)
+    source = {"document": row["name"], "date": row["date"], "is_from_the_web": row["origin"] == "web"}
+    return Mention(**json.loads(row["mention"]), **source, verdict=verdict, verdict_by=by)
 
 
 def add_media_search(graph: Graph, search: MediaSearch) -> None:

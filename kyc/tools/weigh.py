@@ -86,9 +86,10 @@ def weigh_alert(
         alerted, rest, _papers(graph, work, alerted), standing.household_of(work), thresholds.structuring
     )
     unexplained = set() if review.explanation else {dealing.id for dealing in review.unexplained}
+    mentions = [*(work.documents.mentions if work.documents else []), *_of_owners(graph, work)]
     reasons = [
         *standing.of_sanctions(work),
-        *standing.of_documents([*(work.documents.mentions if work.documents else []), *_of_owners(graph, work)]),
+        *standing.of_documents(mentions, review.explaining_documents),
         *standing.of_sharing(work),
         *standing.of_shapes(findings, unexplained),
         *review.reasons(),

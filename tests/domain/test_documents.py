@@ -106,6 +106,12 @@ def test_a_mention_is_no_accusation(text, is_adverse):
     assert read(text)["C1"].is_adverse is is_adverse
 
 
+def test_wrongdoing_told_in_plain_words_is_left_for_a_person():
+    found = read("Notice of penalty\n\nTo Marta Quill, 45. The importer kept two sets of invoices.")["C1"]
+    assert found.awaits_reading and not found.is_adverse
+    assert not read("Marta Quill, 45, of Elm Court, won the prize.")["C1"].awaits_reading
+
+
 def test_contradictions_of_the_record():
     found = read("Marta Quill, born 3 March 1981, of 9 Mill Lane, holds 85% of Northgate Freight Services Ltd.")
     assert found["C1"].contradictions == [

@@ -171,7 +171,9 @@ class Comparison:
         if not year:
             return
         apart = int(year) - int(born[:4]) - age
-        if apart in (0, 1):
+        is_before_birthday = (self._text.date or "")[5:] < born[5:]
+        fitting = [int(is_before_birthday)] if self._text.date else [0, 1]
+        if apart in fitting:
             yield Sign(f"the age of {age} fits", TELLING)
         elif abs(apart) > 2:
             yield Sign(f"it gives the age as {age} in {year}, and the record has a birth on {born}", -DECISIVE)

@@ -12,7 +12,7 @@ from kyc.domain.documents.names import FITS, Fit, Sighting, personal_words
 from kyc.domain.documents.passages import Span
 from kyc.domain.documents.references import short_references
 from kyc.domain.documents.text import Text, forms_of
-from kyc.domain.documents.tone import tone_towards
+from kyc.domain.documents.tone import Reading
 from kyc.domain.screening.names import is_everyday
 from kyc.schemas import Key, Subject
 from kyc.text import count
@@ -97,6 +97,8 @@ class _Linker:
         for sighting in found.sightings:
             self._named_at[sighting.span].add(sighting.key)
             self._sightings[sighting.key].append(sighting)
+        self._full_names = list({one.span for one in found.sightings if " " in found.text.quote(one.span)})
+        self._reading = Reading(found.text)
         self._candidates = {key: self._candidate(files[key]) for key in found.parties if key in files}
         ties = {key: list(self._ties(candidate)) for key, candidate in self._candidates.items()}
         for key, signs in ties.items():
@@ -119,10 +121,6 @@ class _Linker:
             if sighting.fit == candidate.fit:
                 candidate.rivals |= self._named_at[sighting.span] - {key}
         return candidate
-
-    @property
-    def _full_names(self) -> list[Span]:
-        return list(self._named_at)
 
     def _ties(self, candidate: _Candidate) -> Iterator[Sign]:
         """Two names that the record joins are no coincidence, though a payment joins many."""
@@ -160,15 +158,22 @@ class _Linker:
         if support and not candidate.rivals and not all(map(is_everyday, forms_of(candidate.known.party.name))):
             support += SLIGHT  # few have a rare name, and fewer still in the same town
         if candidate.fit == "partial":
-            return support >= (TELLING if candidate.sightings and not candidate.doubt else DECISIVE)
+            is_faint = not candidate.sightings or candidate.doubt or self._is_one_word_of_a_firm(candidate)
+            return support >= (DECISIVE if is_faint else TELLING)
         return support - min(candidate.doubt, SLIGHT) >= TELLING
+
+    def _is_one_word_of_a_firm(self, candidate: _Candidate) -> bool:
+        written = (self._text.quote(sighting.span) for sighting in candidate.sightings)
+        return candidate.known.party.is_company and all(" " not in words for words in written)
 
     def _is_worth_asking(self, candidate: _Candidate, linked: set[Key]) -> bool:
         if not candidate.sightings or (candidate.rivals & linked and candidate.support < TELLING):
             return False
         if candidate.fit == "partial":
             has_an_initial = not candidate.known.party.is_company and not candidate.rivals
-            return candidate.support > 0 or has_an_initial
+            return (
+                candidate.support >= (TELLING if self._is_one_word_of_a_firm(candidate) else SLIGHT) or has_an_initial
+            )
         return True
 
     def _mention(self, candidate: _Candidate, is_supported: bool, linked: set[Key]) -> Mention:
@@ -187,7 +192,7 @@ class _Linker:
             speaks_for=[sign.words for sign in signs if sign.weight > 0],
             speaks_against=against,
             contradictions=[*differing, *(self._other_shares(candidate, linked) if is_supported else ())],
-            **dict(tone_towards(self._text, spans)),
+            **dict(self._reading.towards(spans)),
         )
 
     def _other_shares(self, owner: _Candidate, linked: set[Key]) -> Iterator[str]:
@@ -219,7 +224,7 @@ class _Linker:
                 passages=self._passages(spans),
                 is_supported=True,
                 speaks_for=["it gives the account's number" if spans else "it was filed under the account"],
-                **dict(tone_towards(self._text, spans)),
+                **dict(self._reading.towards(spans)),
             )
 
     def _passages(self, spans: list[Span]) -> list[int]:

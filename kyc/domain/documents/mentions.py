@@ -23,9 +23,11 @@ class Mention(BaseModel):
     contradictions: list[str] = []  # of the bank's record
     accusation: Quotation | None = None
     denial: Quotation | None = None
+    is_troubling: bool = False
     # The rest is filled in when it is read.
     document: str = ""
     date: str | None = None
+    is_from_the_web: bool = False
     verdict: Verdict | None = None
     verdict_by: str | None = None
 
@@ -44,6 +46,18 @@ class Mention(BaseModel):
         if self.verdict in ("adverse", "harmless"):
             return self.verdict == "adverse"
         return bool(self.accusation and not self.denial)
+
+    @property
+    def awaits_reading(self) -> bool:
+        """It may speak against them though no such words stand by their name, and nobody has judged it."""
+        if self.verdict in ("adverse", "harmless") or self.is_adverse or self.is_unlike:
+            return False
+        return self.is_troubling or self.is_from_the_web
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a person has yet to say that it is harmless, or another's."""
+        return self.awaits_reading or (self.is_adverse and not self.is_unlike and self.verdict != "adverse")
 
     @property
     def source(self) -> str:
@@ -72,6 +86,8 @@ class Mention(BaseModel):
             sentences.append(f"Near the name of {who}, {self.source} has adverse words: {quoted(self.accusation.text)}")
         if self.denial:
             sentences.append(f"In favour of {who}, {self.source} says: {quoted(self.denial.text)}")
+        elif self.awaits_reading and self.is_troubling:
+            sentences.append(f"{self.source} names {who}, and may tell of wrongdoing. Nobody has judged by whom.")
         return sentences
 
     def conflicts(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from kyc.domain.documents.passages import Span
 from kyc.domain.documents.text import Text, forms_of
+from kyc.domain.screening.names import is_everyday
 from kyc.domain.screening.words import FORMS_OF, LEGAL_FORMS, PARTICLES, SAME
 from kyc.schemas import Key
 
@@ -17,11 +18,15 @@ MOST_WORDS = 8
 TITLES = frozenset("mr mrs ms miss mx dr prof sir dame lady lord herr frau mme sr sra dhr mevr rev".split())  # noqa: SIM905
 
 _FORMS = {"".join(forms_of(form)) for form in LEGAL_FORMS} | {"dac", "clg", "uc", "vof", "ug", "pc", "pllc", "lda"}
+_FORMS |= {"proprietary", "ltee", "private", "spzoo", "sadecv"}
 _SAME_FORM = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "company": "co"}
+_SAME_FORM |= {"proprietary": "pty", "private": "pvt", "ltee": "ltd"}
+_SPELLED_OUT = {"ltdliabilityco": "llc", "publicltdco": "plc", "pl": "ptyltd"}
 _SAME_WORD = {"".join(forms_of(short)): "".join(forms_of(whole)) for short, whole in SAME.items()}
-_IDLE = ("and", "the")  # "&" is no word, so neither is "and"
+_IDLE = ("and", "the", "et", "und")  # "&" is no word, so neither is "and"
 _PLACES = frozenset(forms_of("street road avenue lane drive park school hospital square bridge foundation trust"))
-_JOINS = re.compile(r"[.*]{0,2}(?:[ \u00a0]{1,2}|\s?[-&]\s?| ?\n[> ]*)?")
+_KIN = ("wife", "husband", "partner", "son", "daughter", "brother", "sister", "mother", "father")
+_JOINS = re.compile(r"[.*]{0,2}(?:[ \u00a0]{1,2}|/| [(\"“]|[)\"”] |\s?[-&]\s?| ?\n[> ]*)?")
 _ONE_SPACE = re.compile(r"[ \u00a0-]| & ")
 
 
@@ -58,10 +63,9 @@ def split_legal_form(forms: list[str]) -> tuple[list[str], str]:
 
 def _as_legal_form(forms: list[str]) -> str:
     joined = "".join(_SAME_FORM.get(form, form) for form in forms)
-    is_one = joined in _FORMS or joined in ("spzoo", "sadecv", "ltdliabilityco", "publicltdco")
-    if not (is_one or all(form in _FORMS for form in forms)):
-        return ""
-    return {"ltdliabilityco": "llc", "publicltdco": "plc"}.get(joined, joined)
+    if joined in _SPELLED_OUT:
+        return _SPELLED_OUT[joined]
+    return joined if joined in _FORMS or all(form in _FORMS for form in forms) else ""
 
 
 def personal_words(name: str) -> list[str]:
@@ -88,7 +92,7 @@ class NameIndex:
         own, legal_form = split_legal_form(forms_of(name))
         if own:
             self._runs[tuple(own)].append(_Entry(key, "varied" if is_alias else "whole", legal_form))
-        for size in range(2, len(own)):
+        for size in range(1, len(own)):
             self._runs[tuple(own[:size])].append(_Entry(key, "partial", legal_form))
 
     def _add_person(self, key: Key, words: list[str]) -> None:
@@ -107,10 +111,26 @@ class NameIndex:
 
     def sightings(self, text: Text) -> Iterator[Sighting]:
         """At each place, the longest name that stands there, for every party that has it."""
+        named: list[Sighting] = []
         place = 0
         while place < len(text.words):
             found, place = self._at(text, place) if text.words[place].form in self._openers else ([], place + 1)
-            yield from found
+            named += found
+        yield from named
+        yield from self._relatives(text, named)
+
+    def _relatives(self, text: Text, named: list[Sighting]) -> Iterator[Sighting]:
+        """ "His wife, Fiona" has the family name of someone who is named in full."""
+        families = {word for one in named if one.fit != "partial" for word in personal_words(text.quote(one.span))[-1:]}
+        for place in (place + 1 for word in _KIN for place in text.places_of.get(word, [])):
+            if (
+                text.gap_before(place) in (" ", ", ")
+                and text.words[place].is_capitalised
+                and not goes_on(text, place + 1)
+            ):
+                for family in sorted(families):
+                    for entry in self._ends.get((text.words[place].form, family), []):
+                        yield Sighting(entry.key, text.span(place, place), "partial")
 
     def _at(self, text: Text, first: int) -> tuple[list[Sighting], int]:
         """And the place from which to go on."""
@@ -136,6 +156,8 @@ class NameIndex:
             entries += [entry for entry in self._runs.get(firm, []) if entry.legal_form is not None]
         if not (words[0].is_capitalised or words[0].form.isdigit()):  # only a whole name is told in lower case
             return [entry._replace(fit="partial") for entry in entries if entry.fit == "whole" and words[1:]]
+        if not words[1:] and is_everyday(forms[0]):
+            return [entry for entry in entries if entry.fit != "partial"]
         if 2 <= len(words) <= 5 and all(word.is_capitalised or word.form in PARTICLES for word in words):
             entries += self._ends.get((forms[0], forms[-1]), [])
         return entries + turned
@@ -146,7 +168,7 @@ def _reach(text: Text, first: int) -> int:
     last = first
     while last + 1 < len(text.words) and last - first < MOST_WORDS:
         gap = text.gap_before(last + 1)
-        ends_a_sentence = gap.startswith(".") and len(text.words[last].form) > 2
+        ends_a_sentence = gap.startswith(".") and len(text.words[last].form) > 2 and text.words[last].form != "pty"
         if ends_a_sentence or not (_JOINS.fullmatch(gap) or gap == ", "):
             break
         last += 1

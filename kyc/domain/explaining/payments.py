@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import cached_property
 
 from kyc.domain.cases import Outcome
-from kyc.domain.documents.tone import speaks_of_wrongdoing
 from kyc.domain.explaining.accounting import Paper, documented, habitual, is_everyday, with_its_amounts
 from kyc.domain.explaining.dealings import CASH, Dealing, in_words, just_under_the_line, weight_of, whom
 from kyc.domain.explaining.proposal import GRAVE, SERIOUS, SLIGHT, Reason
@@ -31,8 +30,8 @@ class PaymentReview:
         self._alerted = alerted
         self._rest = rest
         self._papers = papers
-        self._explaining = [paper for paper in papers if not _is_a_complaint(paper)]
-        self._documented = {id(paper): documented(paper, alerted) for paper in self._explaining}
+        explaining = [paper for paper in papers if not _is_a_complaint(paper)]
+        self._documented = {paper.mention.document_id: documented(paper, alerted) for paper in explaining}
         self._habitual = habitual(alerted, rest, rule)
         self._rule = rule
         self._at_home = [dealing for dealing in alerted if dealing.party and dealing.party.id in household]
@@ -53,6 +52,10 @@ class PaymentReview:
         if came and (open_part <= (1 - MOSTLY) * weight_of(came) or is_for_a_bill):
             return "explained" if with_papers else "false positive"
         return None
+
+    @property
+    def explaining_documents(self) -> list[str]:
+        return [id for id, found in self._documented.items() if found]
 
     def reasons(self) -> Iterator[Reason]:
         yield from self._of_papers()
@@ -76,11 +79,11 @@ class PaymentReview:
     def _of_papers(self) -> Iterator[Reason]:
         for paper in self._papers:
             source, fitting = paper.mention.source, with_its_amounts(paper, self._alerted)
-            if paper not in self._explaining:
+            if _is_a_complaint(paper):
                 if fitting:
-                    text = f"{source} speaks of wrongdoing, and gives the amount of {in_words(fitting)}."
-                    yield Reason(side="concern", points=GRAVE, text=text)
-            elif found := self._documented[id(paper)]:
+                    text = f"{source} may tell of wrongdoing, and gives the amount of {in_words(fitting)}."
+                    yield Reason(side="concern", points=SERIOUS, text=text)
+            elif found := self._documented[paper.mention.document_id]:
                 text = f"{source} gives the amount of {in_words(found)}. Whether it is genuine wasn't checked."
                 if not paper.mention.is_link:
                     text += " Nobody has confirmed that it is about them."
@@ -148,7 +151,7 @@ def _is_a_complaint(paper: Paper) -> bool:
     mention = paper.mention
     if mention.verdict == "harmless" or (mention.denial and not mention.is_adverse):
         return False
-    return mention.is_adverse or (not paper.is_filed and speaks_of_wrongdoing(paper.text))
+    return mention.is_adverse or (not paper.is_filed and mention.is_troubling)
 
 
 def _is_before(dealing: Dealing, alerted: Sequence[Dealing]) -> bool:

@@ -133,9 +133,8 @@ class Assessor:
         if linked := [mention.source for mention in adverse if mention.is_link]:
             reason = f"adverse words near their name in {listing(linked, 2)}, which nobody has judged"
             return Factor("customer", name, most, most, reason)
-        if adverse:
-            reason = f"{listing((mention.source for mention in adverse), 2)} may be about a namesake"
-            return Factor("customer", name, None, most, reason)
+        if unread := [mention.source for mention in media.mentions if mention.is_open]:
+            return Factor("customer", name, None, most, f"nobody has judged {listing(unread, 2)}")
         if media.searched_on:
             return Factor("customer", name, 0, most, f"none stands from the search on {media.searched_on}")
         return Factor("customer", name, None, most, "not checked")

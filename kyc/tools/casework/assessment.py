@@ -173,6 +173,8 @@ def _from_documents(dossier: Dossier) -> Iterator[Point]:
             yield "unknown", " ".join([mention.identity(), *mention.wording()])
         elif mention.is_adverse or mention.denial:
             yield "concerns" if mention.is_adverse else "against", " ".join(mention.wording())
+        elif mention.awaits_reading:
+            yield "unknown", " ".join(mention.wording()) or f"Nobody has judged {mention.source}."
         for conflict in mention.conflicts():
             yield "concerns", conflict
     for line in dossier.searched():

@@ -1,6 +1,6 @@
 """What a work-up says of the subject themselves, as reasons: screening, flags, identifiers, shapes and documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from kyc.domain.documents.mentions import Mention
 from kyc.domain.documents.names import personal_words
@@ -49,18 +49,20 @@ def of_gaps(work: WorkUp) -> Iterator[Reason]:
         yield Reason(side="gap", text="The account's holder is unknown, and only its dealings with this bank are seen.")
 
 
-def of_documents(mentions: Sequence[Mention]) -> Iterator[Reason]:
-    """Of the subject, and of those who own them or whom they own."""
+def of_documents(mentions: Sequence[Mention], explaining: Collection[str]) -> Iterator[Reason]:
+    """Of the subject and their owners. A letter that explains the payments may well mention a court or a fraud."""
     for mention in mentions:
         words = " ".join(mention.wording())
         if mention.is_link and mention.is_adverse:
             yield Reason(side="concern", points=GRAVE, text=words)
         elif mention.is_link and mention.denial:
             yield Reason(side="innocent", text=words)
-        elif mention.is_adverse and mention.is_unlike:
+        elif mention.is_troubling and mention.is_unlike:
             yield Reason(side="innocent", points=SLIGHT, text=mention.identity())
         elif mention.is_adverse:
             yield Reason(side="bar", points=SERIOUS, text=f"{words} A person must say whether it is them.")
+        elif mention.awaits_reading and words and not mention.denial and mention.document_id not in explaining:
+            yield Reason(side="bar", points=SLIGHT, text=words)
         for conflict in mention.conflicts():
             yield Reason(side="concern", points=SLIGHT, text=conflict)
 

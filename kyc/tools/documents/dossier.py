@@ -35,6 +35,8 @@ class Dossier(Result):
         text = f"Linked to {who}: {count(len(self.links), 'document')}"
         if adverse := sum(mention.is_adverse for mention in self.links):
             text += f", {adverse:,} with adverse words"
+        if unread := sum(mention.awaits_reading for mention in self.links):
+            text += f", {unread:,} for a person to read"
         if self.candidates:
             text += f". Unconfirmed, and perhaps about a namesake: {len(self.candidates):,}"
         return f"{text}."
@@ -102,7 +104,10 @@ def dossier_on(graph: Graph, progress: Progress, subject: Subject) -> Dossier | 
         mentions_of(graph, with_accounts(graph, [subject])), key=lambda one: one.entity.key != subject.key
     ):
         by_document.setdefault(mention.document_id, mention)
-    mentions = sorted(by_document.values(), key=lambda one: (not one.is_adverse, not one.is_link, not one.conflicts()))
+    mentions = sorted(
+        by_document.values(),
+        key=lambda one: (not one.is_adverse, not one.awaits_reading, not one.is_link, not one.conflicts()),
+    )
     warnings = partial_imports(graph)
     if len(mentions) > MOST_LISTED:
         warnings.append(f"Of {len(mentions):,} documents that name {subject.title}, {MOST_LISTED} were looked at.")

@@ -80,7 +80,9 @@ class DocumentWork:
         with self._workspace.perform(self._actor, Action("document", Right.READ, {"question": "candidates"})):
             bring_links_up_to_date(self._graph, self._workspace.progress)
             waiting = [mention for mention in stored.mentions_of(self._graph, None) if not mention.is_link]
-        waiting.sort(key=lambda mention: (not mention.is_adverse, bool(mention.speaks_against)))
+        waiting.sort(
+            key=lambda mention: (not mention.is_adverse, not mention.awaits_reading, bool(mention.speaks_against))
+        )
         view: list[Block] = [
             Tree(f"{mention.document_id} {mention.entity.id}", [mention.identity(), *mention.wording()])
             for mention in waiting[:limit]
