@@ -43,7 +43,7 @@ def stances(workspace: Workspace, folder: Path) -> None:
     labels = {(one["document"], one["entity_id"]): one.get("stance") for one in json_lines(folder / "links.jsonl")}
     mentions = mentions_of(workspace.graph, None)
     adverse = {(one.document.partition(": ")[0], one.entity.id) for one in mentions if one.is_adverse}
-    unread = {(one.document.partition(": ")[0], one.entity.id) for one in mentions if one.awaits_reading}
+    unread = {(one.document.partition(": ")[0], one.entity.id) for one in mentions if one.bearing == "unread"}
     for stance in sorted(filter(None, set(labels.values()))):
         pairs = {pair for pair in labels if labels[pair] == stance}
         found = f"{len(pairs & adverse)} have adverse words, and {len(pairs & unread)} more are left for a person"

@@ -100,3 +100,12 @@ class Result(BaseModel):
     def sheets(self) -> list[Table]:
         """What an export holds. A number in a cell is a Decimal or an int, and all else is text."""
         return [block for block in self.view() if isinstance(block, Table) and block.rows]
+
+
+@dataclass
+class Reply:
+    """What a command that is no tool has to say."""
+
+    answer: str
+    view: list[Block] = field(default_factory=list)
+    more: dict[str, Any] = field(default_factory=dict)  # for the JSON

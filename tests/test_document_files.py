@@ -18,6 +18,8 @@ PAGE = f"<html><nav>Arrests</nav><script>x()</script><article><p>{SAID}</article
         ("a.txt", SAID.encode()),
         ("a.txt", f"{SAID}\r\n".encode("utf-8-sig")),
         ("a.txt", SAID.encode("utf-16")),
+        ("a.txt", f"PKO: Bank\nReceived: today\nSource: {SAID}".encode()),
+        ("a.eml", f"Content-Type: text/plain; charset=unknown-8bit\n\n{SAID}".encode()),
         ("a.md", f"# Note\n\n{SAID}".encode()),
         ("a.html", PAGE.encode()),
         ("a", PAGE.replace("<html>", '<html><meta charset="windows-1252">').encode("cp1252")),

@@ -147,7 +147,8 @@ def test_reports_quote_links_but_never_a_candidate(papers, kyc, tmp_path):
     for id in ("C1", "C4"):
         kyc("case", "open", id, "--reason", "a tip")
     assert "charged with fraud" in written("C1", "edd", "-edd.html")
-    assert "smuggling" not in written("C4", "memo", "-memo.html")
+    kyc("ask", "/investigate C4")
+    assert "smuggling" not in written("C4", "case", ".html") + written("C4", "memo", "-memo.html")
     assert "charged with fraud" not in written("C1", "sar", "-sar.txt")
     kyc("document", "adverse", "news", "C1", "the court confirms it")
     assert "charged with fraud" in written("C1", "sar", "-sar.txt")

@@ -91,6 +91,10 @@ def test_a_run_that_is_killed_or_out_of_budget_goes_on_where_it_was(queue, kyc, 
         ("Date: 5 May 2022\nI sold it for $58,000.", ["--about", "MULE"], "escalate"),
         ("Date: 5 May 2025\nI sold it for $58,000.", ["--about", "MULE"], "explained"),
         ("I sent $58,000 to Tyler Okon, and have told the police.", [], "escalate"),
+        ("I have sent $57,500 to the exchange.", ["--about", "MULE"], "escalate"),
+        ("Ticket number 58000. Fee JPY 58,000.", ["--about", "MULE"], "escalate"),
+        ("Police order. One victim sent $58,000.", ["--about", "MULE"], "escalate"),
+        ("The court approved your legacy of $58,000.", ["--about", "MULE"], "explained"),
         ("Tyler Okon is due $58,000.", [], "escalate"),
     ],
 )
@@ -98,6 +102,15 @@ def test_only_a_document_that_fits_explains(queue, kyc, call, tmp_path, text, fl
     (tmp_path / "paper.txt").write_text(text)
     kyc("import", "document", tmp_path / "paper.txt", *flags)
     assert call(queue, "weigh_alert", entity_id="MULE").proposed == proposed
+
+
+def test_the_reference_rent_does_not_clear_money_that_passes_through(queue, call):
+    payments = []
+    for month in range(3):
+        payments.append(payment(f"RI{month}", "TENANT", "ARENT", 31 * month, 250_000, reference="rent"))
+        payments.append(payment(f"RO{month}", "ARENT", f"NEW{month}", 31 * month + 1, 248_000, reference="rent"))
+    load(queue.graph, payments, [{"id": "RENT", "name": "Al Tann"}], [("RENT", "ARENT")])
+    assert call(queue, "weigh_alert", entity_id="RENT").proposed in ("escalate", None)
 
 
 def test_no_document_explains_split_cash(queue, kyc, call, tmp_path):

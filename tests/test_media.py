@@ -123,6 +123,15 @@ def test_brave_gets_its_key_which_the_log_never_does(web, kyc, bank, call, monke
     assert media(call, bank)[0] is None  # that it has no adverse word clears nobody
     kyc("document", "harmless", story["url"], "C1", "a prize")
     assert media(call, bank)[0] == 0
+    kyc("import", "--undo", "last")
+    assert media(call, bank)[0] is None
+
+
+def test_a_result_that_could_not_be_read_leaves_the_search_partial(web, kyc, bank, call):
+    web.finds(web.result("/a", "Ms Lopez was convicted."))
+    assert "Not checked: Adverse media, in part" in kyc("media", "C1", "--yes").out
+    assert media(call, bank)[0] is None
+    assert any("in part" in reason.text for reason in call(bank, "weigh_alert", entity_id="C1").reasons)
 
 
 FAILURES = {

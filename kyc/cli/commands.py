@@ -15,11 +15,11 @@ from kyc.errors import UsageError
 from kyc.graph.cases import find_case
 from kyc.reports.export import export
 from kyc.reports.writing import KINDS, write_graph, write_report
+from kyc.schemas import Reply
 from kyc.tools import all_tools
 from kyc.tools.alerts import list_alerts
 from kyc.tools.case_map import get_case
 from kyc.tools.casework.verdicts import give_verdict
-from kyc.tools.documents.reviewing import Reply
 
 NO_MORE = "There is no more to show."
 

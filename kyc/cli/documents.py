@@ -3,14 +3,13 @@
 import click
 
 from kyc.cli.command import command, json_flag
-from kyc.cli.render import Display
-from kyc.cli.terminal import console, print_json
+from kyc.cli.render import print_reply
 from kyc.domain.documents.mentions import Verdict
 from kyc.errors import KycError, UsageError
 from kyc.graph.entities import NAMED_LABELS, find_entity
-from kyc.text import printable
+from kyc.schemas import Reply
 from kyc.tools.documents.dossier import dossier_on, media_gap
-from kyc.tools.documents.reviewing import MOST_LISTED, DocumentWork, Reply
+from kyc.tools.documents.reviewing import MOST_LISTED, DocumentWork
 from kyc.workspace import Workspace
 from kyc.workspace.actor import Actor
 
@@ -53,15 +52,6 @@ def media_step(workspace: Workspace, actor: Actor, named: str, is_agreed: bool =
         lines.append(f"Not checked: {gap}")
     view = dossier.model_copy(update={"media_search": None}).view()
     return Reply("\n".join(lines), view, dossier.model_dump(mode="json"))
-
-
-def print_reply(reply: Reply, as_json: bool) -> int:
-    if as_json:
-        print_json({"answer": reply.answer, **reply.more}, indent=2)
-    else:
-        Display(console()).blocks(reply.view)
-        print(printable(reply.answer))
-    return 0
 
 
 @command

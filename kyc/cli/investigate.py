@@ -1,17 +1,20 @@
 """`kyc investigate` and `/briefs`."""
 
+from textwrap import shorten
+
 import click
 
-from kyc.agent.casework.briefs import Briefs
-from kyc.agent.casework.morning import CHANGED, brief_blocks, morning_of, write_page
+from kyc.agent.casework.briefs import Brief, Briefs
+from kyc.agent.casework.morning import CHANGED, morning_of
 from kyc.agent.casework.overnight import Budget, Overnight
+from kyc.agent.casework.summary_page import write_page
 from kyc.cli.command import command, json_flag
-from kyc.cli.documents import print_reply
 from kyc.cli.flags import remember_setting
+from kyc.cli.render import COMMENT, print_reply
 from kyc.domain.triage.alerts import alert_id
 from kyc.errors import NotFound, UsageError
 from kyc.graph.entities import NAMED_LABELS, find_entity
-from kyc.tools.documents.reviewing import Reply
+from kyc.schemas import Block, Reply, Tree
 from kyc.tools.queue.working import is_alert_id
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
@@ -21,7 +24,7 @@ from kyc.workspace.actor import Actor, Right
 def summary(workspace: Workspace, actor: Actor) -> Reply:
     with workspace.perform(actor, Action("investigate", Right.READ, {"question": "summary"})) as record:
         morning = morning_of(workspace)
-        path = write_page(workspace, morning)
+        path = write_page(Briefs(workspace.folder), morning)
         record.update(answer=morning.headline())
     where = f"`kyc investigate CUSTOMER` shows one brief, and {path} has them all."
     briefs = [brief.model_dump(exclude={"basis"}) for brief in morning.in_order()]
@@ -38,10 +41,25 @@ def one_brief(workspace: Workspace, actor: Actor, named: str) -> Reply:
         if not brief:
             raise NotFound(f'There is no brief on {named[:60]}. For one now, run `kyc ask "/investigate CUSTOMER"`.')
         morning = morning_of(workspace)
-    lines = [*brief.proposal, f"Made on {brief.time[:10]}, by {brief.method}."]
+    lines = [
+        brief.proposal,
+        *(f"- {reason}" for reason in brief.reasons),
+        f"Made on {brief.time[:10]}, by {brief.method}.",
+    ]
     if morning.is_stale or morning.run.alerts.get(id) != brief.basis:
         lines.append(CHANGED)
-    return Reply("\n".join(lines), list(brief_blocks(brief)), {"briefs": [brief.model_dump(exclude={"basis"})]})
+    return Reply("\n".join(lines), _behind(brief), {"briefs": [brief.model_dump(exclude={"basis"})]})
+
+
+def _behind(brief: Brief) -> list[Block]:
+    """It stands above the proposal, which is then where the screen stops."""
+    results = [shorten(line, 72, placeholder=" …") for line in brief.results]
+    blocks: list[Block] = [Tree(f"Results behind the brief on {brief.alert_id}", results)]
+    blocks += [Tree(name, lines) for name, lines in brief.sections.items()]
+    blocks += [f"! {notice}" for notice in brief.notices]
+    if brief.comment:
+        blocks.append(f"{COMMENT} {brief.comment}")
+    return blocks
 
 
 @command

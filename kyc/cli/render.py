@@ -9,7 +9,9 @@ from rich.console import Console
 from kyc.agent.conversation import Turn
 from kyc.cli.blocks import draw, text
 from kyc.cli.paging import NARROWEST, SCREEN_LINES, Page, Pager, Piece
-from kyc.schemas import Block, Table
+from kyc.cli.terminal import console, print_json
+from kyc.schemas import Block, Reply, Table
+from kyc.text import printable
 
 MOST_CALLS = 3  # that are listed under a turn
 READING_LINES = 3
@@ -117,3 +119,12 @@ class Display:
                 self.console.print(piece.drawn, soft_wrap=not self.console.is_terminal)
             else:
                 self.console.print(piece.drawn, end="")
+
+
+def print_reply(reply: Reply, as_json: bool) -> int:
+    if as_json:
+        print_json({"answer": reply.answer, **reply.more}, indent=2)
+    else:
+        Display(console()).blocks(reply.view)
+        print(printable(reply.answer))
+    return 0

@@ -66,7 +66,10 @@ RETURN count(d) AS documents, max(d.imported_at) AS latest, sum(size(d.filings))
   COUNT { ()-[:SUPERSEDES]->(m:Memory) WHERE m.kyc_verdict IS NOT NULL } AS retracted
 """
 ADD_SEARCH = "CREATE (s:KycMediaSearch) SET s = $search, s.kyc_source = 'media'"
-SEARCHES = "MATCH (s:KycMediaSearch) WHERE $keys IS NULL OR s.key IN $keys RETURN s {.*} AS search ORDER BY s.time"
+SEARCHES = """
+MATCH (s:KycMediaSearch) WHERE $keys IS NULL OR s.key IN $keys
+RETURN s {.*} AS search, all(id IN s.documents WHERE EXISTS { (:KycDocument {id: id}) }) AS is_whole ORDER BY s.time
+"""
 
 
 class StoredDocument(BaseModel):
@@ -89,7 +92,7 @@ class MediaSearch(BaseModel):
     service: str
     status: Literal["complete", "partial", "failed"]
     problem: str = ""
-    kept: int = 0
+    documents: list[str] = []  # the ids of the results that were kept
 
 
 def documents_with(graph: Graph, ids: Iterable[str]) -> dict[str, StoredDocument]:
@@ -149,9 +152,9 @@ def replace_mentions(graph: Graph, mentions: Sequence[Mention], loose_codes: dic
 
 
 def mentions_of(graph: Graph, keys: Iterable[Key] | None) -> list[Mention]:
-    """Of these, or of everyone; the latest document first. Those that a person rejected are left out."""
+    """Of these, or of everyone; the latest document first."""
     rows = graph.read(EVERY_MENTION) if keys is None else graph.read(MENTIONS_OF, keys=list(map(str, keys)))
-    return [mention for mention in map(_mention, rows) if mention.verdict != "rejected"]
+    return list(map(_mention, rows))
 
 
 def mentions_within(graph: Graph, document_ids: Iterable[str]) -> list[Mention]:
@@ -170,7 +173,12 @@ def add_media_search(graph: Graph, search: MediaSearch) -> None:
 
 def latest_media_searches(graph: Graph, keys: Iterable[Key] | None) -> dict[str, MediaSearch]:
     rows = graph.read(SEARCHES, keys=None if keys is None else list(map(str, keys)))
-    return {row["search"]["key"]: MediaSearch(**row["search"]) for row in rows}
+    searches = {}
+    for row in rows:
+        search = searches[row["search"]["key"]] = MediaSearch(**row["search"])
+        if not row["is_whole"]:
+            search.status, search.problem = "partial", "Results of the search have been removed since."
+    return searches
 
 
 def documents_mark(graph: Graph) -> str:

@@ -66,6 +66,7 @@ MATCH (old:Memory {id: $id})
 SET old.kyc_lock = true REMOVE old.kyc_lock
 WITH old
 RETURN old.content AS content, old.valid_from AS valid_from, coalesce(old.retraction, false) AS retraction,
+  old.kyc_verdict AS verdict,
   COLLECT { MATCH (later)-[:SUPERSEDES*]->(old) RETURN later.id ORDER BY later.created_at } AS successors
 """
 SUCCEED = """
@@ -210,6 +211,8 @@ def correct_memory(
         stored = read_stored(run, memory["id"])
         if content and len(content) < len(old["content"]):
             stored.warnings.append(f"This replaces the whole note, which read: “{old['content'][:300]}”")
+        if old["verdict"]:
+            stored.warnings.append("Its verdict on the document no longer counts. Give it again with /document.")
         return stored
 
     prepare(graph)

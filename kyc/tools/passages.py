@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from kyc.data.documents.links import bring_links_up_to_date
-from kyc.domain.documents.mentions import Mention
+from kyc.domain.documents.mentions import Mention, one_for_each_document
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
 from kyc.graph.documents import documents_with, find_document, latest_media_searches, mentions_of, mentions_within
@@ -126,7 +126,7 @@ def search_documents(arguments: PassageArguments, graph: Graph, embedder: LazyEm
     entities = list({subject.key: subject for subject in given + named}.values())
     if not (query or entities or arguments.document):
         raise Refused("Say what to look for, or whom. `kyc document list` shows the documents.")
-    mentions = {subject.key: mentions_of(graph, with_accounts(graph, [subject])) for subject in entities}
+    mentions = {subject.key: _standing_mentions(graph, subject) for subject in entities}
     every = [mention for own in mentions.values() for mention in own]
 
     only = None
@@ -160,10 +160,16 @@ def search_documents(arguments: PassageArguments, graph: Graph, embedder: LazyEm
         mentions=[mention for mention in every if mention.document_id in quoted_from],
         unnamed=[subject for subject in entities if not mentions[subject.key]],
         total=total,
-        truncated=total > end,
+        truncated=total > end and not query,  # a ranking always has a further, worse passage
         warnings=warnings,
         coverage=f"Searched {searched}, and quoted {count(len(passages), 'passage')}. A mention is no accusation.",
     )
+
+
+def _standing_mentions(graph: Graph, subject: Subject) -> list[Mention]:
+    mentions = mentions_of(graph, with_accounts(graph, subject))
+    standing = {mention.document_id for mention in one_for_each_document(mentions)}
+    return [mention for mention in mentions if mention.document_id in standing]
 
 
 def _in_order(graph: Graph, id: str) -> list[str]:

@@ -117,7 +117,7 @@ def weigh_alert(
 
 def _papers(graph: Graph, work: WorkUp, alerted: Sequence[Dealing]) -> list[Paper]:
     """Candidates too: one that has the amounts and parties of their payments is hardly a namesake's."""
-    mentions = [one for one in (work.documents.mentions if work.documents else []) if not one.is_unlike]
+    mentions = [one for one in (work.documents.mentions if work.documents else []) if one.bearing != "namesake"]
     ids = [mention.document_id for mention in mentions if alerted]
     documents, passages = documents_with(graph, ids), passages_of(graph, ids)
     papers = []
@@ -133,7 +133,8 @@ def _of_owners(graph: Graph, work: WorkUp) -> list[Mention]:
     if not (work.documents and work.ownership):
         return []
     owners = [owner for owner in work.ownership.owners if owner.beneficial or owner.control][:MOST_OWNERS]
-    return mentions_of(graph, [Key(owner.label, owner.id) for owner in owners])
+    mentions = mentions_of(graph, [Key(owner.label, owner.id) for owner in owners])
+    return [mention for mention in mentions if mention.verdict != "rejected"]
 
 
 def _missing(absent: set[str], has_grounds: bool) -> Iterator[Reason]:

@@ -59,6 +59,7 @@ def read(text):
         ("M. Quill of 9 Mill Lane wrote.", "C1", ""),
         ("Call Marta J. Quill on 020 7946 0018.", "C1", ""),
         ("Joerg Mueller was born on 20 May 1975.", "C2", ""),
+        ("Marta Quill, 71, was jailed. The shop at 9 Mill Street closed on 11 February 1980.", "", "C1"),
         ("Sam Brown, a teacher, called.", "", "C4 C5"),
         ("Sam Brown, 63, called.", "C5", ""),
         ("Marta Quill runs Northgate Freight Services.", "C1 F1", ""),
@@ -99,6 +100,9 @@ def test_short_references_carry_a_link_into_later_passages():
         ("Marta Quill, 45, said that the fraud had shocked the town.", False),
         ("Marta Quill, 45, has no convictions.", False),
         ("Marta Quill, 45, was charged a fee.", False),
+        ("Marta Quill, 45, employed Tom Reed. He was convicted.", False),
+        ("Marta Quill, 45, is a fraud analyst. Her neighbour was jailed.", False),
+        ("Investors lost millions after Marta Quill, 45, was jailed for money laundering.", True),
         ("Ivo Stern was jailed for fraud. The flat is now let to Marta Quill, 45.", False),
     ],
 )
@@ -108,8 +112,22 @@ def test_a_mention_is_no_accusation(text, is_adverse):
 
 def test_wrongdoing_told_in_plain_words_is_left_for_a_person():
     found = read("Notice of penalty\n\nTo Marta Quill, 45. The importer kept two sets of invoices.")["C1"]
-    assert found.awaits_reading and not found.is_adverse
-    assert not read("Marta Quill, 45, of Elm Court, won the prize.")["C1"].awaits_reading
+    assert found.bearing == "unread"
+    assert read("Marta Quill, 45, of Elm Court, won the prize.")["C1"].bearing == "none"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Marta Quill, 45, who was jailed, claimed there was no evidence.",
+        "Marta Quill, 45, was convicted, while her driver was acquitted.",
+        "In 2010, Marta Quill, 30, was jailed.",
+        "Marta Quill, 12, Harbour Road, was jailed.",
+        "Marta Quill, 60, a dentist, was jailed.",
+    ],
+)
+def test_words_alone_clear_nobody(text):
+    assert read(text)["C1"].bearing in ("adverse", "unread")
 
 
 def test_contradictions_of_the_record():
@@ -143,6 +161,9 @@ def test_a_quotation_grows_to_its_whole_sentence():
         ("Memo\nDate: 4 March 2025\n", "2025-03-04"),
         ("Leeds, March 4th, 2025", "2025-03-04"),
         ("Date of birth: 4 March 1980\nDate: 2025-03-04", "2025-03-04"),
+        ("FIN-2021-NTC4 November 18, 2021\n", "2021-11-18"),
+        ("1. See “Red Flags,” (September 11, 2014).", None),
+        ("She was married on\n4 March 2019 in Leeds.", None),
         ("Date: 03/04/2025", None),
         ("She moved on 4 March 2019.", None),
     ],
@@ -153,4 +174,8 @@ def test_a_documents_own_date_is_never_guessed(text, day):
 
 def test_amounts_in_either_convention():
     found = amounts_in("$12,480.50, €1.234,56 and £1.2m in 2025, on 2025-03-04, for 25%.")
-    assert found == {Decimal("12480.5"), Decimal("1234.56"), Decimal(1_200_000)}
+    assert found == {(Decimal("12480.5"), "$"), (Decimal("1234.56"), "€"), (Decimal(1_200_000), "£")}
+    assert {one.amount for one in amounts_in("Ticket 59000, JPY 5,000, USD700 and 12.50") if one.may_be_in("USD")} == {
+        700,
+        12.5,
+    }

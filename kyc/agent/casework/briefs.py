@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from kyc.agent.casework.opinion import Ground
 from kyc.domain.cases import Outcome
 from kyc.files import write_private
 from kyc.workspace.folder import Folder
@@ -22,8 +23,9 @@ class Brief(BaseModel):
     is_whole: bool  # else it is made again in the next run
     proposed: Outcome | None = None
     by_rules: Outcome | None = None
-    proposal: list[str]  # its sentence, and then its reasons
-    sections: dict[str, list[str]] = {}
+    proposal: str = ""
+    reasons: list[Ground] = []
+    sections: dict[str, list[str]] = {}  # what speaks for concern, what against, and what is unknown
     notices: list[str] = []
     comment: str = ""  # a model's own
     results: list[str] = []  # to which its citations point

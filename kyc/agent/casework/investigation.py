@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from kyc.agent.casework.opinion import Opinion, read_opinion
+from kyc.agent.casework.opinion import Ground, Opinion, read_opinion
 from kyc.agent.casework.parts import PARTS
 from kyc.agent.casework.playbooks import WHERE_THE_CASH_WENT, Start
 from kyc.agent.inquiry import Inquiry
@@ -35,7 +35,7 @@ class Investigation:
     subject: Subject
     assessment: Assessment
     by_rules: Outcome | None = None
-    reasons: list[str] = field(default_factory=list)  # the rules'
+    by_rules_grounds: list[Ground] = field(default_factory=list)
     opinion: Opinion | None = None
     is_whole: bool = True  # every search, and the model if one was wanted, gave a result
 
@@ -43,12 +43,20 @@ class Investigation:
     def proposed(self) -> Outcome | None:
         return self.opinion.outcome if self.opinion else self.by_rules
 
+    @property
+    def opening(self) -> str:
+        text = f"Proposed outcome for {self.subject.title}: {self.proposed or NO_PROPOSAL}."
+        if self.opinion:
+            rules = "agree" if self.by_rules == self.proposed else f"propose: {self.by_rules or 'none'}"
+            text += f" That is the model's, and the rules {rules}."
+        return f"{text} The decision is yours."
+
+    @property
+    def grounds(self) -> list[Ground]:
+        return self.opinion.grounds if self.opinion else self.by_rules_grounds
+
     def proposal(self) -> list[str]:
-        opening = f"Proposed outcome for {self.subject.title}: {self.proposed or NO_PROPOSAL}. The decision is yours."
-        if not self.opinion:
-            return [opening, *(f"- {reason}" for reason in self.reasons)]
-        rules = "the rules agree" if self.by_rules == self.proposed else f"the rules propose: {self.by_rules or 'none'}"
-        return [f"{opening} It is the model's, and {rules}.", *(f"- {line}" for line in self.opinion.reasons)]
+        return [self.opening, *(f"- {ground}" for ground in self.grounds)]
 
     def text(self) -> str:
         return "\n".join([*self.proposal(), "", self.assessment.text(self.subject)])
@@ -104,7 +112,9 @@ def _run_playbooks(inquiry: Inquiry, work: WorkUp) -> tuple[Findings, list[str]]
 def _take_the_rules_proposal(investigation: Investigation, review: Evidence) -> bool:
     """Whether closing may be proposed at all."""
     if not review.ok:
-        investigation.reasons = [f"The review gave no result: {review.headline} [{review.number}]"]
+        investigation.by_rules_grounds = [
+            Ground(text=f"The review failed: {review.headline}", cites=str(review.number))
+        ]
         return False
     weighed = Weighed.model_validate(review.result)
     investigation.by_rules = weighed.proposed
@@ -113,5 +123,5 @@ def _take_the_rules_proposal(investigation: Investigation, review: Evidence) -> 
     if weighed.proposed not in ("escalate", None):
         reasons.sort(key=lambda reason: reason.side != "innocent")
     shown = reasons if weighed.proposed != "escalate" else reasons[:MOST_REASONS]
-    investigation.reasons = [f"{reason.text} [{review.number}]" for reason in shown]
+    investigation.by_rules_grounds = [Ground(text=reason.text, cites=str(review.number)) for reason in shown]
     return may_close(weighed.reasons)

@@ -1,19 +1,15 @@
-"""The one summary with which the morning starts, and each brief behind it, for the screen and as a page."""
+"""The one summary with which the morning starts."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from textwrap import shorten
 
 from kyc.agent.casework.briefs import Brief, Briefs, Run
 from kyc.errors import NotFound
-from kyc.files import write_private
 from kyc.graph.alerts import current_alerts
 from kyc.graph.documents import documents_mark
 from kyc.graph.state import read_state
-from kyc.reports import document as paper
-from kyc.reports.page import as_html
-from kyc.schemas import Block, Table, Tree
+from kyc.schemas import Table
 from kyc.text import count, listing
 from kyc.workspace import Workspace
 
@@ -70,8 +66,7 @@ def _marked(brief: Brief) -> str:
 
 
 def _chief(brief: Brief) -> str:
-    reason = "".join(brief.proposal[1:2]).removeprefix("- ").rpartition(" [")[0] or "".join(brief.proposal[1:2])
-    return reason if len(reason) <= LONGEST_REASON else f"{reason[:LONGEST_REASON].rpartition(' ')[0]} …"
+    return shorten(brief.reasons[0].text, LONGEST_REASON, placeholder=" …") if brief.reasons else ""
 
 
 def morning_of(workspace: Workspace) -> Morning:
@@ -89,38 +84,3 @@ def morning_of(workspace: Workspace) -> Morning:
 
 def data_mark(workspace: Workspace) -> str:
     return f"{read_state(workspace.graph).revision} {documents_mark(workspace.graph)}"
-
-
-def brief_blocks(brief: Brief) -> Iterator[Block]:
-    """The proposal comes last, where the eye is when the screen stops."""
-    yield Tree(f"Results behind the brief on {brief.alert_id}", [_cut(line) for line in brief.results])
-    for name, lines in brief.sections.items():
-        if name != "Leads followed":
-            yield Tree(name, lines)
-    if brief.notices:
-        yield "\n".join(f"! {notice}" for notice in brief.notices)
-    if brief.comment:
-        yield f"» The model's comment, not evidence: {brief.comment}"
-
-
-def _cut(line: str) -> str:
-    return line if len(line) <= 70 else f"{line[:70].rpartition(' ')[0]} …"
-
-
-def write_page(workspace: Workspace, morning: Morning) -> Path:
-    table = morning.table()
-    blocks: list[paper.Block] = [paper.Text(morning.headline(), tone="strong"), paper.Grid(table.columns, table.rows)]
-    for brief in morning.in_order():
-        opening, *reasons = brief.proposal
-        blocks += [paper.Heading(f"{brief.title}: {standing(brief)}"), paper.Text(opening, tone="strong")]
-        blocks.append(paper.Points(paper.plain(reason.removeprefix("- ") for reason in reasons)))
-        blocks += [paper.Text(notice, tone="caveat") for notice in brief.notices]
-        if brief.comment:
-            blocks.append(paper.Text(f"The model's comment, not evidence: {brief.comment}", tone="quiet"))
-        sections = {name: lines for name, lines in brief.sections.items() if name != "Leads followed"}
-        for name, lines in (sections | {f"Results, for {brief.alert_id}": brief.results}).items():
-            blocks += [paper.Heading(name, 3), paper.Points(paper.plain(lines))]
-    page = paper.Document("Briefs on the alert queue", morning.run.began[:10], blocks, caveats=morning.warnings)
-    path = Briefs(workspace.folder).path("summary.html")
-    write_private(path, as_html(page))
-    return path

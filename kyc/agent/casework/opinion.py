@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from kyc.agent.grounding.pool import Pool
 from kyc.agent.grounding.replies import ground
 from kyc.agent.inquiry import Inquiry
@@ -18,9 +20,17 @@ OUTCOMES: dict[str, Outcome | None] = {
 _OUTCOME = re.compile(rf"(?im)^\W*outcome\W+({'|'.join(OUTCOMES)})\W*$")
 
 
+class Ground(BaseModel):
+    text: str
+    cites: str | None = None  # the number of a result or of a statement
+
+    def __str__(self) -> str:
+        return f"{self.text} [{self.cites}]" if self.cites else self.text
+
+
 class Opinion(NamedTuple):
     outcome: Outcome | None
-    reasons: list[str]
+    grounds: list[Ground]
     comment: str
 
     @property
@@ -37,5 +47,5 @@ def read_opinion(reply: str, inquiry: Inquiry) -> Opinion | None:
     if len(named) != 1 or not grounded.is_cited:
         inquiry.notices.append("The model gave no outcome with reasons, so the proposal is the rules'.")
         return None
-    reasons = [f"{statement.text} [{statement.number}]" for statement in grounded.statements[:MOST_REASONS]]
-    return Opinion(OUTCOMES[named.pop()], reasons, " ".join(grounded.comments))
+    grounds = [Ground(text=one.text, cites=one.number) for one in grounded.statements[:MOST_REASONS]]
+    return Opinion(OUTCOMES[named.pop()], grounds, " ".join(grounded.comments))

@@ -8,6 +8,7 @@ from typing import Any
 from kyc.agent.casework.briefs import Brief, Briefs, Run
 from kyc.agent.casework.investigation import Investigation
 from kyc.agent.casework.morning import data_mark
+from kyc.agent.casework.opinion import Ground
 from kyc.agent.conversation import Conversation, Turn
 from kyc.agent.investigator import Investigator
 from kyc.data.documents.links import bring_links_up_to_date
@@ -88,8 +89,8 @@ class Overnight:
             state = bring_links_up_to_date(graph, workspace.progress)
             if state.empty:
                 raise Refused("The graph is empty, so there is no queue. Run `kyc generate` or `kyc import`.")
-            for gap in state.gaps:
-                raise Refused(f"Nothing was investigated. {gap}")
+            if state.gaps:
+                raise Refused(f"Nothing was investigated. {state.gaps[0]}")
             queue = gather(graph, workspace.thresholds, Kept(graph, workspace.folder), workspace.progress)
             alerts = [alert for alert in queue.alerts if alert.status in ("new", "taken")][:top]
             record.update(model=method, answer=[alert.id for alert in alerts])
@@ -100,10 +101,10 @@ class Overnight:
 
     def _brief(self, alert: Alert, basis: str, method: str) -> Brief:
         known = {"alert_id": alert.id, "subject": str(alert.key), "title": alert.title, "basis": basis}
-        brief = Brief(**known, time=now(), method=method, is_whole=True, proposal=[])
+        brief = Brief(**known, time=now(), method=method, is_whole=True)
         if alert.label not in SUBJECTS:
             why = f"{alert.title} doesn't bank here, so there is nothing to work up: {listing(alert.why)}."
-            brief.proposal = [f"Proposed outcome for {alert.title}: {NO_PROPOSAL}.", f"- {why}"]
+            brief.proposal, brief.reasons = f"Proposed outcome for {alert.title}: {NO_PROPOSAL}.", [Ground(text=why)]
             return brief
         began = time.monotonic()
         path = self._briefs.path(f"{alert.id}.jsonl")
@@ -120,12 +121,11 @@ def _filled(brief: Brief, turn: Turn, investigation: Investigation | None) -> Br
     brief.results = [f"[{item.number}] {item.name}: {' '.join(item.headline.split())}" for item in turn.evidence]
     if not investigation:
         brief.is_whole = False
-        brief.proposal = [
-            f"The investigation of {brief.title} failed, so nothing is proposed.",
-            f"- {turn.answer.text}",
-        ]
+        brief.proposal = f"The investigation of {brief.title} failed, so nothing is proposed."
+        brief.reasons = [Ground(text=turn.answer.text)]
         return brief
-    brief.is_whole, brief.proposal = investigation.is_whole, investigation.proposal()
+    brief.is_whole = investigation.is_whole
+    brief.proposal, brief.reasons = investigation.opening, investigation.grounds
     brief.proposed, brief.by_rules = investigation.proposed, investigation.by_rules
     brief.sections = investigation.assessment.sections()
     brief.comment = turn.answer.comment

@@ -19,6 +19,7 @@ from kyc.workspace.actor import Actor
 
 PASSAGES_AT_ONCE = 200
 MOST_NAMED = 8
+LONG = 500  # passages
 
 
 @dataclass
@@ -83,6 +84,8 @@ def _read(workspace: Workspace, files: list[Path], encoding: str | None, outcome
                 outcome.refusals.append(f"Can't read {path}: {error.strerror}. Check its permissions.")
             else:
                 batch += documents
+                if (size := sum(len(document.passages) for document in documents)) > LONG:
+                    workspace.progress.say(f"{path.name} has {size:,} passages. About 1,200 are indexed in a minute.")
                 outcome.gaps += [gap for document in documents for gap in document.gaps]
             if path is files[-1] or sum(len(document.passages) for document in batch) >= PASSAGES_AT_ONCE:
                 yield batch

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kyc.data.documents import web_page
 from kyc.domain.documents.figures import dates_in, only_day
-from kyc.domain.documents.passages import Document, Section
+from kyc.domain.documents.passages import UNDATED, Document, Section
 from kyc.errors import Refused
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
@@ -55,17 +55,21 @@ def _from_html(name: str, markup: str) -> str:
 
 
 def _body(name: str, message: EmailMessage) -> str:
-    part = message.get_body(("plain", "html"))
-    if not part:
-        return ""
-    text = part.get_content(errors="replace") if part.get_content_charset() else _undeclared(part)
-    return _from_html(name, text) if part.get_content_subtype() == "html" else text
+    """With the further text that some programs put after an attachment."""
+    main = message.get_body(("plain", "html"))
+    further = [part for part in message.iter_attachments() if _is_inline_text(part)]
+    return "\n\n".join(_text(name, part) for part in (main, *further) if part is not None)
 
 
-def _undeclared(part: MIMEPart) -> str:
-    """The standard's default is ASCII, which UTF-8 includes."""
-    payload = part.get_payload(decode=True)
-    return payload.decode("utf-8", "replace") if isinstance(payload, bytes) else ""
+def _is_inline_text(part: MIMEPart) -> bool:
+    return part.get_content_maintype() == "text" and not part.is_attachment()
+
+
+def _text(name: str, part: MIMEPart) -> str:
+    if part.get_content_charset() in (None, "unknown-8bit", "us-ascii"):
+        part.set_param("charset", "utf-8")  # which includes ASCII
+    text = part.get_content(errors="replace")
+    return _from_html(name, text) if part.get_content_subtype() == "html" else str(text)
 
 
 def _attachments(message: EmailMessage) -> Iterator[Attachment]:
@@ -87,5 +91,5 @@ def _document(name: str, headers: dict[str, str], date: str | None, body: str) -
     sections = [Section(f"{heading}\n{body[: ends[0]]}")]
     for found, end in zip(quoted, ends[1:], strict=True):
         day = next(map(only_day, dates_in(found[0])), None)
-        sections.append(Section(body[found.start() : end], date=day))
+        sections.append(Section(body[found.start() : end], date=day or UNDATED))
     return Document(name, headers.get("Subject", ""), date, sections)

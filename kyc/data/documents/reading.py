@@ -35,6 +35,8 @@ def read_content(name: str, content: bytes, encoding: str | None = None, depth: 
         try:
             if depth == DEEPEST_ATTACHMENT:
                 raise Refused(f"{own_name} is attached too deeply. Save it, and import that.")
+            if not own_content:  # as Outlook's file gives a message inside a message
+                raise Refused(f"{name}: {own_name} is empty, or is a message. Save it, and import that.")
             attached += read_content(f"{name}: {own_name}", own_content, encoding, depth + 1)
         except Refused as refusal:
             document.gaps.append(f"An attachment was not read. {refusal}")
@@ -49,13 +51,13 @@ def _by_format(name: str, content: bytes, encoding: str | None) -> tuple[Documen
         return pdf.read(name, content), []
     if head.startswith(_COMPOUND_FILE):
         return _from_compound_file(name, content)
-    if head.startswith(b"PK") or suffix == ".docx":
+    if head.startswith(b"PK\x03\x04") or suffix == ".docx":
         return word.read(name, content), []
     if head.startswith(_PICTURES):
         raise Refused(f"{name} is a picture, and holds no text. Run it through OCR, and import the result.")
     if head.startswith(b"{\\rtf"):
         raise Refused(f"{name} is in Rich Text Format. Save it as .docx, PDF or text.")
-    if suffix in (".eml", ".mht", ".mhtml") or _MAIL.match(head):
+    if suffix in (".eml", ".mht", ".mhtml") or (suffix not in (".txt", ".md") and _MAIL.match(head)):
         return mail.read(name, content)
     if suffix in (".html", ".htm", ".xhtml") or _HTML.match(head):
         return web_page.read(name, content, encoding), []
@@ -98,5 +100,9 @@ def finished(document: Document) -> Document:
     first_line = next(line for line in sections[0].text.splitlines() if re.search(r"\w", line))
     title = " ".join(_NO_TEXT.sub("", document.title or first_line).strip("#*| \t").split())[:LONGEST_TITLE]
     return Document(
-        _NO_TEXT.sub("?", name), title, document.date or own_date(sections[0].text), sections, document.gaps
+        _NO_TEXT.sub("?", name),
+        title,
+        document.date or own_date(sections[0].text),
+        sections,
+        list(dict.fromkeys(document.gaps)),
     )

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bs4 import BeautifulSoup, Tag
 
 _UNREAD = "title, script, style, template, noscript, svg, nav, select, button, [role=navigation]"
-_AROUND_A_STORY = "aside, body > header, body > footer"
+_AROUND_A_STORY = "aside, body > header:not(:has(h1)), body > footer"
 _BLOCKS = frozenset(
     "p div h1 h2 h3 h4 h5 h6 ul ol dl table blockquote pre section article header footer figcaption address hr".split()  # noqa: SIM905
 )

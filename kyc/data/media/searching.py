@@ -14,9 +14,10 @@ from kyc.data.loads import one_load_at_a_time
 from kyc.data.media.fetching import NotFetched, public_page
 from kyc.data.media.services import MOST_RESULTS, Result, Service, chosen_service, queries_for
 from kyc.domain.documents.figures import dates_in, only_day
-from kyc.domain.documents.names import NameIndex
+from kyc.domain.documents.names import Named, NameIndex
 from kyc.domain.documents.passages import Document, Section
-from kyc.domain.documents.text import Text
+from kyc.domain.documents.text import Text, forms_of
+from kyc.domain.screening.words import LEGAL_FORMS
 from kyc.errors import Refused
 from kyc.graph.documents import MediaSearch, add_media_search
 from kyc.graph.on_file import on_file
@@ -70,7 +71,7 @@ def search_media(workspace: Workspace, actor: Actor, service: Service, subject: 
         with workspace.progress.task(f"Searching the media for {subject.name}"):
             anyio.run(_gather, service, queries, harvest)
         record.update(pages=list(harvest.results))
-        documents = _naming(NameIndex([on_file(graph, [subject.key])[subject.key].party]), harvest)
+        documents = _naming(on_file(graph, [subject.key])[subject.key].party, harvest)
         with one_load_at_a_time(workspace):
             prepare(graph)
             job = DocumentImport(graph, workspace.embedder, actor.user, f"news of {subject.id}")
@@ -84,7 +85,7 @@ def search_media(workspace: Workspace, actor: Actor, service: Service, subject: 
             service=service.name,
             status="complete" if not harvest.problems else "partial" if harvest.results else "failed",
             problem=" ".join(dict.fromkeys(harvest.problems)),
-            kept=len(documents),
+            documents=[document.id for document in documents],
         )
         add_media_search(graph, search)
         record.update(status="failed" if search.status == "failed" else "ok", answer=search.model_dump())
@@ -129,8 +130,10 @@ async def _page(address: str, seconds: float) -> Document | str:
     return "is too long" if sum(len(section.text) for section in page.sections) > LONGEST_PAGE else page
 
 
-def _naming(names: NameIndex, harvest: _Harvest) -> list[Document]:
+def _naming(party: Named, harvest: _Harvest) -> list[Document]:
     """Each result that has the name: its page, or else the service's excerpt, as behind a paywall."""
+    names = NameIndex([party])
+    words = {form for form in forms_of(party.name) if form not in LEGAL_FORMS and len(form) > 2}
 
     def has_the_name(document: Document) -> bool:
         return any(names.sightings(Text(document.passages)))
@@ -148,4 +151,6 @@ def _naming(names: NameIndex, harvest: _Harvest) -> list[Document]:
         excerpt = Document(address, result.title or "", day, [Section(text)], [gap])
         if has_the_name(excerpt):
             documents.append(finished(excerpt))
+        elif isinstance(page, str) and (not result.excerpt or words.intersection(forms_of(text))):
+            harvest.problems.append(f"{address} may be about them, and wasn't read: the page {page}.")
     return documents

@@ -23,28 +23,42 @@ _DATE = re.compile(
 _NOT_ITS_DATE = re.compile(
     r"(?i)(?:born|birth|dob|d\.o\.b|incorporat|regist|since|expir|due|until|from|opened|founded|died)[^\n]{0,25}$"
 )
-_ITS_DATE = re.compile(
-    r"(?im)(?:^|[|·•–—,-])\W*(?:dated?|date of \w+|issued|published|posted|sent|updated)?(?: on)?\W*\Z"
-)
+_LABEL = re.compile(r"(?i)\b(?:dated?|date of \w+|issued|published|posted|sent|updated|made|produced)(?: on)?\W*$")
+_IN_A_HEADING = re.compile(r"(?:.*[|·•–—,]|.* -|.*\d)?[\s*#_]*")  # as in "Leeds, " and "Notice 17 "
+_ENDS_A_HEADING = re.compile(r"[\s*_]*(?:[|·•–—-].*|,? (?:at )?\d\d?[:.]\d\d.*)?")
 _HEAD = 800  # characters in which a document gives its own date
 _NUMBER = re.compile(
-    r"(?<![\w.,/-])(?P<whole>\d{1,3}(?:[,.'\u00a0\u202f]\d{3})+|\d{1,12})(?:[.,](?P<cents>\d\d?))?"
+    r"(?:(?<![\w.,/-])|(?<=\b[A-Z]{3}))(?P<whole>\d{1,3}(?:[,.'\u00a0\u202f]\d{3})+|\d{1,12})(?:[.,](?P<cents>\d\d?))?"
     r"(?:\s?(?P<scale>k|m|million|thousand)\b)?(?![\w/%]|-\d)"
 )
+_MARK_BEFORE = re.compile(r"([$€£¥₹]|\b[A-Z]{3})\s?$")
+_MARK_AFTER = re.compile(r"\s?([$€£¥₹]|[A-Z]{3}\b|(?:dollar|euro|pound|franc)s?\b)")
+_DOLLARS = "USD CAD AUD NZD SGD HKD MXN"
+_CURRENCIES = {"$": _DOLLARS, "dollar": _DOLLARS, "€": "EUR", "euro": "EUR", "£": "GBP", "pound": "GBP"}
+_CURRENCIES |= {"¥": "JPY CNY", "₹": "INR", "franc": "CHF"}
 _SCALES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6}
 _PERCENT = re.compile(r"(?<![\d.,])(\d{1,3}(?:[.,]\d+)?)\s?(?:%|per\s?cent)")
 
 
 class WrittenDate(NamedTuple):
     start: int
+    end: int
     text: str
     readings: list[str]  # as ISO days or months; 03/04/2025 has two
+
+
+class WrittenAmount(NamedTuple):
+    amount: Decimal
+    mark: str  # a currency's code, sign or name; empty if it has none
+
+    def may_be_in(self, currency: str) -> bool:
+        return not self.mark or currency in _CURRENCIES.get(self.mark.lower().rstrip("s"), self.mark).split()
 
 
 def dates_in(text: str) -> Iterator[WrittenDate]:
     for found in _DATE.finditer(text):
         if readings := _readings(found):
-            yield WrittenDate(found.start(), " ".join(found[0].split()), readings)
+            yield WrittenDate(*found.span(), " ".join(found[0].split()), readings)
 
 
 def _readings(found: re.Match[str]) -> list[str]:
@@ -77,20 +91,23 @@ def own_date(text: str) -> str | None:
     """The day that heads the text, labelled or set apart. One in the middle of a sentence is about something else."""
     head = text[:_HEAD]
     for written in dates_in(head):
-        before = head[: written.start]
-        if _ITS_DATE.search(before) and not _NOT_ITS_DATE.search(before):
+        before = head[: written.start].rpartition("\n")[2]
+        after = text[written.end :][:200].partition("\n")[0]
+        is_set_apart = _IN_A_HEADING.fullmatch(before) and _ENDS_A_HEADING.fullmatch(after)
+        if (is_set_apart or _LABEL.search(before)) and not _NOT_ITS_DATE.search(before):
             return only_day(written)
     return None
 
 
-def amounts_in(text: str) -> set[Decimal]:
-    """Every number that could be a sum of money. A bare year isn't."""
+def amounts_in(text: str) -> set[WrittenAmount]:
+    """Each number with a currency beside it, or with cents, as in a table."""
     amounts = set()
     for found in _NUMBER.finditer(text):
-        is_a_year = re.fullmatch(_YEAR, found[0]) and not re.search(r"[$€£] ?$", text[: found.start()][-2:])
-        if not is_a_year:
+        before = _MARK_BEFORE.search(text[max(0, found.start() - 6) : found.start()])
+        mark = before or _MARK_AFTER.match(text, found.end())
+        if mark or len(found["cents"] or "") == 2:
             number = Decimal(f"{re.sub(r'[^0-9]', '', found['whole']) or 0}.{found['cents'] or 0}")
-            amounts.add(number * _SCALES.get(found["scale"], 1))
+            amounts.add(WrittenAmount(number * _SCALES.get(found["scale"], 1), mark[1] if mark else ""))
     return amounts
 
 

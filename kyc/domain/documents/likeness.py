@@ -24,7 +24,9 @@ ROUND = 500  # a multiple of this is anyone's amount
 
 _BORN = re.compile(r"(?i)\b(?:born|birth|dob|d\.o\.b|geboren|geb\.|née? le)\b[^\d\n]{0,20}")
 _AGE_AFTER = re.compile(
-    r"(?:, | \()(?:aged? |now |who is |an? )?(\d\d)(?:[,.)](?!\d)|[ -]years?[ -]old| years of age)|,? aged (\d\d)\b"
+    r"(?:, | \()(?:aged? |now |who is |an? )?(\d\d)(?:[,.)](?!\d)"
+    r"(?! (?:[A-Z]\w+ ){1,2}(?:Road|Street|Lane|Avenue|Rd|St)\b)"
+    r"|[ -]years?[ -]old| years of age)|,? aged (\d\d)\b"
 )
 _AGE_BEFORE = re.compile(r"\b(\d\d)-year-old(?: [\w-]+){0,4},? $")
 _A_NAME = re.compile(
@@ -102,10 +104,18 @@ class Comparison:
     def _address(self, known: OnFile, spans: Sequence[Span]) -> Iterator[Sign]:
         for address in known.addresses:
             parts = [[form for form in forms_of(part) if form.isalpha()] for part in address.split(",")]
-            if any(self._text.runs(pair) for pair in _number_and_street(address)):
+            if any(map(self._has_street, _number_and_street(address))):
                 yield Sign("it gives their address", DECISIVE)
             elif any(len("".join(part)) > 3 and self._is_near(part, spans) for part in parts):
                 yield Sign("it gives their street or town", SLIGHT)
+
+    def _has_street(self, forms: list[str]) -> bool:
+        """Its last word may be shortened, as "Lane" is to "Ln", but 9 Mill Street is not 9 Mill Lane."""
+        words = self._text.words
+        if len(forms) < 3:
+            return bool(self._text.runs(forms))
+        following = (words[at + len(forms) - 1 : at + len(forms)] for at in self._text.runs(forms[:-1]))
+        return any(word.form[:1] == forms[-1][:1] for found in following for word in found)
 
     def _is_near(self, forms: list[str], spans: Sequence[Span]) -> bool:
         starts = [self._text.words[place].start for place in self._text.runs(forms)]
@@ -135,7 +145,7 @@ class Comparison:
             yield Sign("it gives the amount of one of their payments", TELLING)
 
     def _birth(self, born: str, spans: Sequence[Span]) -> Iterator[Sign]:
-        if any(born in written.readings for written in self._dates):
+        if any(born in written.readings and self._is_of_a_birth(written, spans) for written in self._dates):
             yield Sign("it gives their date of birth", DECISIVE)
             return
         for span in spans:
@@ -145,7 +155,12 @@ class Comparison:
                 else:
                     yield Sign(f"it gives the birth as {stated.text}, and the record has {born}", -DECISIVE)
             elif (age := self._stated_age(span)) and born[:4].isdigit():
-                yield from self._age(age, born)
+                yield from self._age(age, born, span)
+
+    def _is_of_a_birth(self, written: WrittenDate, spans: Sequence[Span]) -> bool:
+        """It is called one, or stands straight after the name, as in a table."""
+        is_called_one = _BORN.search(self._text.whole[max(0, written.start - 40) : written.start])
+        return bool(is_called_one) or any(0 <= written.start - span.end < NEAR // 4 for span in spans)
 
     def _stated_birth(self, name: Span) -> WrittenDate | None:
         whole = self._text.whole
@@ -157,18 +172,18 @@ class Comparison:
             if written.start <= len(cue[0]):
                 return written
         year = re.match(r"(?:19|20)\d\d\b", whole[cue.end() : cue.end() + 5])
-        return WrittenDate(cue.end(), year[0], [year[0]]) if year else None
+        return WrittenDate(cue.end(), cue.end() + 4, year[0], [year[0]]) if year else None
 
     def _stated_age(self, name: Span) -> int | None:
         whole = self._text.whole
         found = _AGE_AFTER.match(whole, name.end) or _AGE_BEFORE.search(whole[max(0, name.start - 60) : name.start])
         return int(found[found.lastindex or 1]) if found else None
 
-    def _age(self, age: int, born: str) -> Iterator[Sign]:
+    def _age(self, age: int, born: str, name: Span) -> Iterator[Sign]:
         """Without a date of its own, a text is taken to be of the last year that it mentions."""
-        years = [reading[:4] for written in self._dates for reading in written.readings]
-        year = (self._text.date or max(years, default=""))[:4]
-        if not year:
+        year = (self._text.date or self._last_year)[:4]
+        opening = self._text.whole[self._text.sentences[self._text.sentence_at(name.start)].start : name.start]
+        if not year or set(re.findall(r"\b(?:19|20)\d\d\b", opening)) - {year}:  # "In 2010, Marta Quill, 30"
             return
         apart = int(year) - int(born[:4]) - age
         is_before_birthday = (self._text.date or "")[5:] < born[5:]
@@ -183,8 +198,12 @@ class Comparison:
         return list(dates_in(self._text.whole))
 
     @cached_property
+    def _last_year(self) -> str:
+        return max((reading[:4] for written in self._dates for reading in written.readings), default="")
+
+    @cached_property
     def _amounts(self) -> set[Decimal]:
-        return amounts_in(self._text.whole)
+        return {written.amount for written in amounts_in(self._text.whole)}
 
     @cached_property
     def _phones(self) -> set[str]:
@@ -209,6 +228,6 @@ def _number_and_street(address: str) -> Iterator[list[str]]:
         if len(forms) < 2 or forms[0] in ("flat", "apt", "apartment", "unit", "suite", "floor", "po"):
             continue
         if forms[0][0].isdigit() and (part == address.split(",")[0] or len(forms) > 2):
-            yield forms[:2] if len(forms[1]) > 3 and forms[1] not in ("north", "south", "east", "west") else forms[:3]
+            yield forms[:4]
         elif forms[-1][0].isdigit() and part == address.split(",")[0]:
             yield forms[-2:]

@@ -10,13 +10,14 @@ from kyc.domain.documents.likeness import DECISIVE, SLIGHT, TELLING, Comparison,
 from kyc.domain.documents.mentions import Mention
 from kyc.domain.documents.names import FITS, Fit, Sighting, personal_words
 from kyc.domain.documents.passages import Span
-from kyc.domain.documents.references import short_references
+from kyc.domain.documents.references import ShortReferences
 from kyc.domain.documents.text import Text, forms_of
 from kyc.domain.documents.tone import Reading
 from kyc.domain.screening.names import is_everyday
 from kyc.schemas import Key, Subject
 from kyc.text import count
 
+MOST_RELATIVES = 3
 MOST_COMPARED = 30  # places at which one name is read for details
 _OWNS = re.compile(r"(?i)\b(?:own\w*|holds?|held|holding|stake|share\w*|equity|interest in)\b|\|")
 _NOT_NOW = re.compile(
@@ -56,6 +57,11 @@ class _Candidate:
         return self.known.party.key
 
     @property
+    def family_name(self) -> str:
+        party = self.known.party
+        return "" if party.is_company else "".join(personal_words(party.name)[1:][-1:])
+
+    @property
     def spans(self) -> list[Span]:
         return [*(sighting.span for sighting in self.sightings), *self.references]
 
@@ -76,11 +82,6 @@ class _Candidate:
         return -sum(sign.weight for sign in self.signs if sign.weight < 0)
 
 
-def _family_name(candidate: _Candidate) -> list[str]:
-    party = candidate.known.party
-    return [] if party.is_company else personal_words(party.name)[1:][-1:]
-
-
 def mentions_in(document_id: str, found: Found, files: Mapping[Key, OnFile]) -> list[Mention]:
     linker = _Linker(document_id, found, files)
     return [*linker.of_parties(), *linker.of_accounts()]
@@ -92,14 +93,21 @@ class _Linker:
         self._found = found
         self._text = found.text
         self._comparison = Comparison(found.text, found.codes, found.emails)
+        self._linked_in: dict[int, set[Key]] = defaultdict(set)  # by sentence
+        self._companies: list[Key] = []  # that are linked
         self._named_at: dict[Span, set[Key]] = defaultdict(set)
         self._sightings: dict[Key, list[Sighting]] = defaultdict(list)
         for sighting in found.sightings:
             self._named_at[sighting.span].add(sighting.key)
             self._sightings[sighting.key].append(sighting)
-        self._full_names = list({one.span for one in found.sightings if " " in found.text.quote(one.span)})
+        full_names = (one.span for one in found.sightings if " " in found.text.quote(one.span))
+        self._references = ShortReferences(found.text, full_names)
         self._reading = Reading(found.text)
         self._candidates = {key: self._candidate(files[key]) for key in found.parties if key in files}
+        self._families: dict[str, list[Key]] = defaultdict(list)
+        for key, candidate in self._candidates.items():
+            if candidate.is_identified and candidate.family_name:
+                self._families[candidate.family_name].append(key)
         ties = {key: list(self._ties(candidate)) for key, candidate in self._candidates.items()}
         for key, signs in ties.items():
             self._candidates[key].signs += signs
@@ -108,7 +116,7 @@ class _Linker:
         key = known.party.key
         own = self._sightings[key]
         candidate = _Candidate(known, own, list(self._found.numbered.get(key, [])))
-        candidate.references += short_references(self._text, known.party, [one.span for one in own], self._full_names)
+        candidate.references += self._references.to(known.party, {one.span for one in own})
         candidate.signs = self._comparison.signs(known, candidate.spans[:MOST_COMPARED])
         if key in self._found.filed_under:
             candidate.signs.insert(0, Sign("it was filed under them", 2 * DECISIVE))
@@ -125,7 +133,10 @@ class _Linker:
     def _ties(self, candidate: _Candidate) -> Iterator[Sign]:
         """Two names that the record joins are no coincidence, though a payment joins many."""
         ways = dict(candidate.known.ties)
-        for key, other in self._candidates.items():
+        for key in dict.fromkeys([*ways, *self._families[candidate.family_name][:MOST_RELATIVES]]):
+            other = self._candidates.get(key)
+            if not other:
+                continue
             is_named = other.fit != "partial" and other.doubt < DECISIVE
             is_identified = other.is_identified and (other.spans or key in self._found.filed_under)
             if key == candidate.key or key in candidate.rivals or not (is_named or is_identified):
@@ -134,14 +145,19 @@ class _Linker:
             if key in ways:
                 is_loose = ways[key] == "payments" and other.support < TELLING
                 yield Sign(f"it also names {name}, tied to them by {ways[key]}", SLIGHT if is_loose else TELLING)
-            elif is_identified and _family_name(other) and _family_name(other) == _family_name(candidate):
+            elif is_identified:
                 yield Sign(f"it also names {name}, of the same family name", SLIGHT)
 
     def of_parties(self) -> Iterator[Mention]:
         linked = {key for key, candidate in self._candidates.items() if self._is_supported(candidate)}
+        for key in linked:
+            for number in self._sentences_of(self._candidates[key]):
+                self._linked_in[number].add(key)
+            if self._candidates[key].known.party.is_company:
+                self._companies.append(key)
         for key, candidate in self._candidates.items():
             if key in linked or self._is_worth_asking(candidate, linked):
-                yield self._mention(candidate, key in linked, linked)
+                yield self._mention(candidate, key in linked)
 
     def _is_supported(self, candidate: _Candidate) -> bool:
         if candidate.key in self._found.filed_under or candidate.key in self._found.numbered:
@@ -176,7 +192,7 @@ class _Linker:
             )
         return True
 
-    def _mention(self, candidate: _Candidate, is_supported: bool, linked: set[Key]) -> Mention:
+    def _mention(self, candidate: _Candidate, is_supported: bool) -> Mention:
         party, spans = candidate.known.party, candidate.spans
         signs = sorted(candidate.signs, key=lambda sign: -sign.weight)
         against = [sign.words for sign in signs if sign.weight < 0]
@@ -191,19 +207,18 @@ class _Linker:
             is_supported=is_supported,
             speaks_for=[sign.words for sign in signs if sign.weight > 0],
             speaks_against=against,
-            contradictions=[*differing, *(self._other_shares(candidate, linked) if is_supported else ())],
+            contradictions=[*differing, *(self._other_shares(candidate) if is_supported else ())],
             **dict(self._reading.towards(spans)),
         )
 
-    def _other_shares(self, owner: _Candidate, linked: set[Key]) -> Iterator[str]:
+    def _other_shares(self, owner: _Candidate) -> Iterator[str]:
         """Only where a sentence can be read one way: one owner, one company, one percentage."""
         for number in self._sentences_of(owner) if owner.known.stakes else ():
             sentence = self._text.sentence(number)
             shares = percentages_in(sentence)
             if len(shares) != 1 or not _OWNS.search(sentence) or _NOT_NOW.search(sentence):
                 continue
-            others = [key for key in linked - {owner.key} if number in self._sentences_of(self._candidates[key])]
-            companies = others or [key for key in linked if self._candidates[key].known.party.is_company]
+            companies = list(self._linked_in[number] - {owner.key}) or self._companies
             held = [share for key, share in owner.known.stakes if [key] == companies]
             if len(held) == 1 and abs(held[0] - shares[0]) >= 1:
                 company = self._candidates[companies[0]].known.party.name

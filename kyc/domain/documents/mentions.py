@@ -1,15 +1,19 @@
 """That a document names someone, how sure that is, and what a person has said of it."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from kyc.domain.documents.tone import Quotation
+from kyc.domain.documents.tone import Quotation, Trouble
 from kyc.schemas import Subject
 from kyc.text import listing, quoted
 
 # The last two say that it is them, too.
 Verdict = Literal["confirmed", "rejected", "adverse", "harmless"]
+# How a document bears on someone, the gravest first. "Namesake" is a candidate whom a detail tells apart.
+Bearing = Literal["adverse", "unread", "namesake", "none"]
+BEARINGS: tuple[Bearing, ...] = get_args(Bearing)
 
 
 class Mention(BaseModel):
@@ -23,7 +27,7 @@ class Mention(BaseModel):
     contradictions: list[str] = []  # of the bank's record
     accusation: Quotation | None = None
     denial: Quotation | None = None
-    is_troubling: bool = False
+    trouble: Trouble | None = None
     # The rest is filled in when it is read.
     document: str = ""
     date: str | None = None
@@ -37,27 +41,19 @@ class Mention(BaseModel):
         return self.verdict != "rejected" if self.verdict else self.is_supported
 
     @property
-    def is_unlike(self) -> bool:
-        """A candidate whose age, birth or country of registration is another's."""
-        return not self.is_link and bool(self.contradictions)
+    def bearing(self) -> Bearing:
+        """Only a person can make a troubling text harmless. Words of acquittal leave it unread."""
+        if self.verdict in ("adverse", "harmless"):
+            return "adverse" if self.verdict == "adverse" else "none"
+        if not self.is_link and self.contradictions and not self.speaks_for:
+            return "namesake"
+        if self.accusation and not self.denial:
+            return "adverse"
+        return "unread" if self.trouble or self.is_from_the_web else "none"
 
     @property
     def is_adverse(self) -> bool:
-        if self.verdict in ("adverse", "harmless"):
-            return self.verdict == "adverse"
-        return bool(self.accusation and not self.denial)
-
-    @property
-    def awaits_reading(self) -> bool:
-        """It may speak against them though no such words stand by their name, and nobody has judged it."""
-        if self.verdict in ("adverse", "harmless") or self.is_adverse or self.is_unlike:
-            return False
-        return self.is_troubling or self.is_from_the_web
-
-    @property
-    def is_open(self) -> bool:
-        """Whether a person has yet to say that it is harmless, or another's."""
-        return self.awaits_reading or (self.is_adverse and not self.is_unlike and self.verdict != "adverse")
+        return self.bearing == "adverse"
 
     @property
     def source(self) -> str:
@@ -82,15 +78,30 @@ class Mention(BaseModel):
         sentences = []
         if self.verdict in ("adverse", "harmless"):
             sentences.append(f"{self.verdict_by} read {self.source} as {self.verdict} for {who}.")
-        if self.accusation and self.verdict != "harmless":
+        if self.bearing in ("none", "namesake"):
+            return sentences
+        if self.accusation:
             sentences.append(f"Near the name of {who}, {self.source} has adverse words: {quoted(self.accusation.text)}")
-        if self.denial:
-            sentences.append(f"In favour of {who}, {self.source} says: {quoted(self.denial.text)}")
-        elif self.awaits_reading and self.is_troubling:
-            sentences.append(f"{self.source} names {who}, and may tell of wrongdoing. Nobody has judged by whom.")
+        if self.denial and self.verdict != "adverse":
+            sentences.append(f"{self.source} has words that may clear {who}: {quoted(self.denial.text)}")
+        if self.bearing == "unread":
+            kind = "may tell of wrongdoing" if self.trouble else "was found on the web"
+            sentences.append(f"{self.source} names {who}, and {kind}. A person has yet to read it.")
         return sentences
 
     def conflicts(self) -> list[str]:
         if not self.is_link:
             return []
         return [f"{self.source} contradicts the record of {self.entity.title}: {one}." for one in self.contradictions]
+
+
+def one_for_each_document(mentions: Iterable[Mention]) -> list[Mention]:
+    """Of a customer and their accounts: a verdict on the customer, or else the gravest. The gravest come first."""
+    by_document: dict[str, Mention] = {}
+    for mention in sorted(mentions, key=lambda one: (not one.verdict, *_gravity(one), one.entity.label == "Account")):
+        by_document.setdefault(mention.document_id, mention)
+    return sorted((one for one in by_document.values() if one.verdict != "rejected"), key=_gravity)
+
+
+def _gravity(mention: Mention) -> tuple[int, bool]:
+    return BEARINGS.index(mention.bearing), not mention.is_link

@@ -15,6 +15,7 @@ from kyc.schemas import Key
 Fit = Literal["whole", "varied", "partial"]
 FITS: tuple[Fit, ...] = ("whole", "varied", "partial")
 MOST_WORDS = 8
+MOST_FAMILIES = 30  # in a text; among more, a given name would fit one by chance
 TITLES = frozenset("mr mrs ms miss mx dr prof sir dame lady lord herr frau mme sr sra dhr mevr rev".split())  # noqa: SIM905
 
 _FORMS = {"".join(forms_of(form)) for form in LEGAL_FORMS} | {"dac", "clg", "uc", "vof", "ug", "pc", "pllc", "lda"}
@@ -123,14 +124,12 @@ class NameIndex:
         """ "His wife, Fiona" has the family name of someone who is named in full."""
         families = {word for one in named if one.fit != "partial" for word in personal_words(text.quote(one.span))[-1:]}
         for place in (place + 1 for word in _KIN for place in text.places_of.get(word, [])):
-            if (
-                text.gap_before(place) in (" ", ", ")
-                and text.words[place].is_capitalised
-                and not goes_on(text, place + 1)
-            ):
-                for family in sorted(families):
-                    for entry in self._ends.get((text.words[place].form, family), []):
-                        yield Sighting(entry.key, text.span(place, place), "partial")
+            is_a_given_name = text.gap_before(place) in (" ", ", ") and text.words[place].is_capitalised
+            if is_a_given_name and not goes_on(text, place + 1) and len(families) <= MOST_FAMILIES:
+                entries = [
+                    entry for family in families for entry in self._ends.get((text.words[place].form, family), [])
+                ]
+                yield from (Sighting(entry.key, text.span(place, place), "partial") for entry in sorted(entries))
 
     def _at(self, text: Text, first: int) -> tuple[list[Sighting], int]:
         """And the place from which to go on."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 LONGEST = 800  # characters of a passage
 SHORTEST = 400  # a paragraph's end closes a passage only from here on
+UNDATED = "undated"
 
 _ABBREVIATIONS = "mr mrs ms dr prof st no nr ref co jr sr messrs vs approx acct tel hon rev sgt det insp"
 _BREAK = re.compile(
@@ -58,9 +59,10 @@ class Document:
     def passages(self) -> list[Passage]:
         passages: list[Passage] = []
         for section in self.sections:
+            date = None if section.date == UNDATED else section.date or self.date
             for start, end in _packed(section.text):
                 text = section.text[start:end]
-                passages.append(Passage(len(passages) + 1, text, section.page, section.date or self.date))
+                passages.append(Passage(len(passages) + 1, text, section.page, date))
         return passages
 
 

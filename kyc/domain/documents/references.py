@@ -1,7 +1,9 @@
 """The short ways in which a text goes on to speak of someone: "Ms Quill", "Northgate", "the Seller"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from kyc.domain.documents.names import TITLES, Named, goes_on, personal_words, split_legal_form
 from kyc.domain.documents.passages import Span
@@ -13,20 +15,41 @@ _DEFINED = re.compile(
 _GREETINGS = ("dear", "hi", "hello", "thanks", "but", "and", "when", "the", "if", "as", "in", "for", "both")
 
 
-def short_references(text: Text, party: Named, own: Sequence[Span], others: Sequence[Span]) -> list[Span]:
-    """`own` and `others` are where this party and any other are named in full."""
-    taken = {offset for span in (*own, *others) for offset in range(*span)}
-    rivals = {form for span in others if span not in own for form in forms_of(text.quote(span))}
-    found = []
-    for forms in [*_shortenings(party), *_defined(text, own, others)]:
-        if set(forms) <= rivals:  # two Quills are named, so "Quill" could be either
-            continue
-        for first in text.runs(forms):
-            last = first + len(forms) - 1
-            span = text.span(first, last)
-            if span.start not in taken and _stands_alone(text, first, last):
-                found.append(span)
-    return found
+class ShortReferences:
+    def __init__(self, text: Text, full_names: Iterable[Span]) -> None:
+        """`full_names` are where any party is named in more than one word."""
+        self._text = text
+        self._names = sorted(set(full_names))
+        self._bearers: dict[str, set[Span]] = defaultdict(set)  # of each word, the names that have it
+        for span in self._names:
+            for form in forms_of(text.quote(span)):
+                self._bearers[form].add(span)
+
+    def to(self, party: Named, own: set[Span]) -> list[Span]:
+        text = self._text
+        found = []
+        for forms in dict.fromkeys(map(tuple, [*_shortenings(party), *self._defined(own)])):
+            if all(
+                not self._bearers[form] <= own for form in forms
+            ):  # two Quills are named, so "Quill" could be either
+                continue
+            for first in text.runs(forms):
+                last = first + len(forms) - 1
+                span = text.span(first, last)
+                if _stands_alone(text, first, last) and not self._has_a_name(span):
+                    found.append(span)
+        return found
+
+    def _has_a_name(self, span: Span) -> bool:
+        place = bisect_left(self._names, span.end, key=lambda name: name.start)
+        return place > 0 and self._names[place - 1].end > span.start
+
+    def _defined(self, own: set[Span]) -> Iterator[list[str]]:
+        """As in: Northgate Freight Ltd, of Leeds (the "Seller")."""
+        for span in sorted(own):
+            found = _DEFINED.match(self._text.whole, span.end)
+            if found and not self._has_a_name(Span(*found.span())):
+                yield forms_of(found[1] or found[2])
 
 
 def _shortenings(party: Named) -> Iterator[list[str]]:
@@ -38,14 +61,6 @@ def _shortenings(party: Named) -> Iterator[list[str]]:
     elif words := personal_words(party.name):
         yield from (words[cut:] for cut in range(1, len(words)))
         yield words[:1]
-
-
-def _defined(text: Text, own: Sequence[Span], others: Sequence[Span]) -> Iterator[list[str]]:
-    """As in: Northgate Freight Ltd, of Leeds (the "Seller")."""
-    for span in own:
-        found = _DEFINED.match(text.whole, span.end)
-        if found and not any(span.end <= other.start < found.end() for other in others):
-            yield forms_of(found[1] or found[2])
 
 
 def _stands_alone(text: Text, first: int, last: int) -> bool:

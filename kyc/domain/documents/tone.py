@@ -6,10 +6,11 @@ most accusations, so finding none clears nobody.
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from pydantic import BaseModel
 
-from kyc.domain.documents.passages import Span, sentences
+from kyc.domain.documents.passages import Span
 from kyc.domain.documents.text import Text
 
 
@@ -23,7 +24,8 @@ _ACCUSES = _any_of(
     r"guilty|accus\w+|alleg\w+|suspected|suspicion|prosecuted|raided|fugitive|under (?:\w+ )?investigation",
     r"investigating|fined|banned|barred|disqualif\w+|struck off|sanctioned|unlicensed",
     r"launder(?:ed|ing)|defraud\w*|scam\w*|swindl\w+|embezzl\w+|brib\w+|kickbacks?|smuggl\w+|traffick\w+|extort\w+",
-    r"fraud\w*|ponzi|pyramid scheme|cease.and.desist|misappropriat\w+|evasion|stole|forged|cheated|conned|tricked",
+    r"fraud\w*(?! (?:analyst|team|officer|prevention|manager|desk|department|unit|squad|expert|risk|checks?))",
+    r"ponzi|pyramid scheme|cease.and.desist|misappropriat\w+|evasion|stole|forged|cheated|conned|tricked",
     r"never (?:arrived|came|delivered|existed)",
 )
 _CLEARS = _any_of(
@@ -36,18 +38,21 @@ _CLEARS = _any_of(
     r"without charge|mistaken|wrongly|unconnected|no connection",
 )
 _ON_THE_OTHER_SIDE = _any_of(
-    r"victims?|witness\w*|whistle-?blower|complainant|gave evidence|testif\w+|prosecuting|defending|presiding",
-    r"(?:was|were|been) (?:defrauded|scammed|cheated|conned|tricked|targeted|robbed)|lost|stolen from",
+    r"victims?|witness|whistle-?blower|complainant|gave evidence|testif\w+|prosecuting|defending|presiding",
+    r"(?:was|were|been) (?:defrauded|scammed|cheated|conned|tricked|targeted|robbed)|stolen from",
     r"raised the alarm|reported (?:it|the)|alerted|impersonat\w+|identity was|spokes\w+",
 )
 # Wrongdoing is mostly told in plain words, which no list can catch. These mark the kind of text that tells it.
-_TROUBLE = _any_of(
-    r"police|prosecut\w+|(?-i:court|(?:Crown|District|High|Supreme|Federal|Circuit) Court)",
-    r"tribunal|judge|magistrates?|defendants?|respondents?|regulator\w*|enforce\w+|inquiry",
-    r"penalt(?:y|ies)|forfeit\w*|seiz\w+|confiscat\w+|liquidat\w+|insolven\w+|disciplin\w+|misconduct|designat\w+",
-    r"embargo\w*|illegal\w*|unlawful\w*|crim(?:e|es|inal\w*)|offen[cs]es?|stolen|theft|dishonest\w*|knowingly",
-    r"escalat\w+|suspicious|mules?|complain\w+|whistle-?blow\w+|not giving my name|corrupt\w*|falsif\w+|fake|bogus",
+_CRIME = _any_of(
+    r"police|prosecut\w+|defendants?|forfeit\w*|seiz\w+|confiscat\w+|misconduct|embargo\w*|illegal\w*|unlawful\w*",
+    r"crim(?:e|es|inal\w*)|offen[cs]es?|stolen|theft|dishonest\w*|knowingly|victims?|prison|behind bars",
+    r"suspicious|mules?|whistle-?blow\w+|not giving my name|corrupt\w*|falsif\w+|fake|bogus",
     r"my money back|get (?:it|the money) back|blocked (?:me|my number)|stopped (?:answering|replying)",
+)
+_PROCEEDINGS = _any_of(
+    r"(?-i:court|(?:Crown|District|High|Supreme|Federal|Circuit) Court)|tribunal|judge|magistrates?|respondents?",
+    r"regulator\w*|enforce\w+|inquiry|penalt(?:y|ies)|liquidat\w+|insolven\w+|disciplin\w+|designat\w+",
+    r"escalat\w+|complain\w+",
 )
 _ACQUITS = _any_of(r"acquit\w+|found not guilty|charges? (?:\w+ ){0,6}(?:dropped|dismissed|withdrawn)|quashed")
 _CONDEMNS = re.compile(r"(?i)\b(?:but|and) (?:\w+ ){0,2}(?:convicted|found guilty|sentenced|jailed)\b")
@@ -55,8 +60,10 @@ _DENIED = re.compile(r"(?i)\b(?:no|not(?! guilty)|never|nil|none|negative|withou
 _SPEAKS = re.compile(
     r"(?i)(?:,[^,]{1,50},)?\W{0,3}(?:\w+ ){0,2}(?:said|says|told|added|wrote|warned|explained|reported|alleges)\b"
 )
-_GOES_ON = re.compile(r"(?:\w+ ){0,3}(?:[Hh]e|[Ss]he|[Tt]he (?:company|firm|pair|respondents?))\b|His\b|Her\b")
-_GOES_BACK = re.compile(r"According to the (?:order|indictment|complaint|charges?|notice|filing)\b")
+_GOES_ON = re.compile(r"(?:\w+ ){0,3}(?:[Hh]e|[Ss]he|[Tt]he (?:company|firm|pair|respondents?))\b")
+_ANOTHER_NAME = re.compile(r"(?<!of )(?<!in )(?<!at )\b[A-Z][a-z]+ [A-Z][a-z]+")
+
+Trouble = Literal["crime", "proceedings"]
 
 
 class Quotation(BaseModel):
@@ -67,24 +74,25 @@ class Quotation(BaseModel):
 class Tone(BaseModel):
     accusation: Quotation | None = None
     denial: Quotation | None = None  # that they were cleared, or a victim or a witness
-    is_troubling: bool = False  # the text speaks of wrongdoing, by whomever
+    trouble: Trouble | None = None  # of the whole text, about whomever
 
 
 class Reading:
     def __init__(self, text: Text) -> None:
         self._text = text
-        self._is_troubling = speaks_of_wrongdoing(text.whole)
+        self._trouble = _trouble_in(text)
         self._acquits = bool(_ACQUITS.search(text.whole))
 
     def towards(self, spans: Sequence[Span]) -> Tone:
         text = self._text
-        tone = Tone(is_troubling=self._is_troubling)
+        tone = Tone(trouble=self._trouble)
         for number, span in _sentences_about(text, spans):
             sentence = text.sentence(number)
-            quotation = Quotation(passage=text.passage_at(text.sentences[number].start), text=sentence)
+            words = sentence if span else f"{text.sentence(number - 1)} {sentence}"  # so that "he" is someone
+            quotation = Quotation(passage=text.passage_at(text.sentences[number].start), text=words)
             if _CONDEMNS.search(sentence) and not _ON_THE_OTHER_SIDE.search(sentence):
-                return Tone(accusation=quotation, is_troubling=True)
-            if _CLEARS.search(sentence) or (self._is_troubling and _is_on_the_other_side(text, span, sentence)):
+                return Tone(accusation=quotation, trouble="crime")
+            if self._trouble and (_CLEARS.search(sentence) or _is_on_the_other_side(text, span, sentence)):
                 tone.denial = tone.denial or quotation
             elif _accuses(sentence) and not (span and _SPEAKS.match(text.whole, span.end)):
                 tone.accusation = tone.accusation or quotation
@@ -94,15 +102,17 @@ class Reading:
 
 
 def _sentences_about(text: Text, spans: Sequence[Span]) -> Iterable[tuple[int, Span | None]]:
-    """Each that names them, a next one that goes on with "he" or "she", or a last one that it draws on."""
+    """Each that names them, with the name's place, and a next one that goes on with a "he" who can be nobody else."""
     found: dict[int, Span | None] = {}
     for span in sorted(spans, reverse=True):
         number = text.sentence_at(span.start)
         found[number] = span
-        if number + 1 < len(text.sentences) and _GOES_ON.match(text.sentence(number + 1)):
+        start, end = text.sentences[number]
+        has_another = _ANOTHER_NAME.search(text.whole, start, span.start) or _ANOTHER_NAME.search(
+            text.whole, span.end, end
+        )
+        if number + 1 < len(text.sentences) and not has_another and _GOES_ON.match(text.sentence(number + 1)):
             found.setdefault(number + 1, None)
-        if number and _GOES_BACK.match(text.sentence(number)):
-            found.setdefault(number - 1, None)
     return sorted(found.items())
 
 
@@ -126,6 +136,8 @@ def _accuses(sentence: str, words: re.Pattern[str] = _ACCUSES) -> bool:
     return False
 
 
-def speaks_of_wrongdoing(text: str) -> bool:
-    """By anyone, anywhere in it."""
-    return any(_accuses(text[start:end], words) for start, end in sentences(text) for words in (_ACCUSES, _TROUBLE))
+def _trouble_in(text: Text) -> Trouble | None:
+    every = [text.sentence(number) for number in range(len(text.sentences))]
+    if any(_accuses(sentence) or _accuses(sentence, _CRIME) for sentence in every) or _ACQUITS.search(text.whole):
+        return "crime"
+    return "proceedings" if any(_accuses(sentence, _PROCEEDINGS) for sentence in every) else None

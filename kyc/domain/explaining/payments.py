@@ -1,16 +1,24 @@
 """What the alerted payments look like beside the subject's documents and their other months."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 
 from kyc.domain.cases import Outcome
-from kyc.domain.explaining.accounting import Paper, documented, habitual, is_everyday, with_its_amounts
+from kyc.domain.explaining.accounting import (
+    HABIT_MONTHS,
+    Paper,
+    documented,
+    habitual,
+    has_a_plain_purpose,
+    with_its_amounts,
+)
 from kyc.domain.explaining.dealings import CASH, Dealing, in_words, just_under_the_line, weight_of, whom
 from kyc.domain.explaining.proposal import GRAVE, SERIOUS, SLIGHT, Reason
 from kyc.domain.thresholds import StructuringRule
-from kyc.text import capitalised, listing, quoted
+from kyc.text import listing, quoted
 
 MOSTLY = Decimal("0.8")
 PASSED_ON = Decimal("0.7")
@@ -30,8 +38,9 @@ class PaymentReview:
         self._alerted = alerted
         self._rest = rest
         self._papers = papers
-        explaining = [paper for paper in papers if not _is_a_complaint(paper)]
-        self._documented = {paper.mention.document_id: documented(paper, alerted) for paper in explaining}
+        self._documented = {
+            paper.mention.document_id: documented(paper, alerted) for paper in papers if paper.may_explain
+        }
         self._habitual = habitual(alerted, rest, rule)
         self._rule = rule
         self._at_home = [dealing for dealing in alerted if dealing.party and dealing.party.id in household]
@@ -39,19 +48,16 @@ class PaymentReview:
             one.id for group in (*self._documented.values(), self._habitual, self._at_home) for one in group
         }
         self.unexplained = [dealing for dealing in alerted if dealing.id not in self._accounted]
-        self._known = {dealing.other for dealing in rest if _is_before(dealing, alerted)}
+        self._known = _familiar(alerted, rest)
 
     @cached_property
     def explanation(self) -> Outcome | None:
-        """Where money came from is what matters. Where it went explains it only if a document says so."""
-        with_papers = [one for group in self._documented.values() for one in group]
+        """Where the money came from is what must be accounted for. A receipt for spending it explains nothing."""
         came = [dealing for dealing in self._alerted if dealing.is_in] or self._alerted
         open_part = weight_of(dealing for dealing in came if dealing.id not in self._accounted)
-        spent = weight_of({one.id: one for one in with_papers if not one.is_in}.values())
-        is_for_a_bill = spent >= MOSTLY * weight_of(came) and all(one.other != CASH for one in came)
-        if came and (open_part <= (1 - MOSTLY) * weight_of(came) or is_for_a_bill):
-            return "explained" if with_papers else "false positive"
-        return None
+        if not came or open_part > (1 - MOSTLY) * weight_of(came):
+            return None
+        return "explained" if self.explaining_documents else "false positive"
 
     @property
     def explaining_documents(self) -> list[str]:
@@ -71,7 +77,7 @@ class PaymentReview:
         yield from self._of_cash()
         if self.unexplained and not self.explanation:
             yield from self._of_sources()
-            yield from self._of_uses()
+        yield from self._of_uses()
 
     def _points_for(self, dealings: Sequence[Dealing]) -> int:
         return SERIOUS if 2 * weight_of(dealings) >= weight_of(self._alerted) else 0
@@ -79,10 +85,11 @@ class PaymentReview:
     def _of_papers(self) -> Iterator[Reason]:
         for paper in self._papers:
             source, fitting = paper.mention.source, with_its_amounts(paper, self._alerted)
-            if _is_a_complaint(paper):
+            if not paper.may_explain:
                 if fitting:
-                    text = f"{source} may tell of wrongdoing, and gives the amount of {in_words(fitting)}."
-                    yield Reason(side="concern", points=SERIOUS, text=text)
+                    text = f"{source} gives the amount of {in_words(fitting)}, but a person has yet to judge it."
+                    is_a_complaint = paper.mention.trouble == "crime" and not (paper.is_filed or paper.mention.denial)
+                    yield Reason(side="bar", points=SERIOUS if is_a_complaint else 0, text=text)
             elif found := self._documented[paper.mention.document_id]:
                 text = f"{source} gives the amount of {in_words(found)}. Whether it is genuine wasn't checked."
                 if not paper.mention.is_link:
@@ -108,11 +115,9 @@ class PaymentReview:
             one for one in self.unexplained if one.is_in and one.other not in self._known and one.other != CASH
         ]
         if self._known and 2 * weight_of(strangers) > weight_of(one for one in self.unexplained if one.is_in):
-            text = (
-                f"{capitalised(in_words(strangers))} came from {whom(strangers)}, who had not dealt with them before."
-            )
+            text = f"{in_words(strangers)} came from {whom(strangers)}, with whom they had no regular dealings."
             yield Reason(side="concern", points=SLIGHT, text=text)
-        everyday = [one for one in self.unexplained if is_everyday(one)]
+        everyday = [one for one in self.unexplained if has_a_plain_purpose(one)]
         if weight_of(everyday) >= MOSTLY * weight_of(self.unexplained):
             references = listing(dict.fromkeys(quoted(one.payment.reference or "") for one in everyday), 3)
             text = f"Their references are of everyday purposes, though a payer may write anything: {references}."
@@ -131,12 +136,15 @@ class PaymentReview:
             yield Reason(side="concern", points=SLIGHT, text=text)
 
     def _of_uses(self) -> Iterator[Reason]:
-        came = [one for one in self.unexplained if one.is_in and one.payment.timestamp]
+        """Of all but the money that a document explains: a habit or a reference doesn't make a mule's work innocent."""
+        explained = {dealing.id for group in (*self._documented.values(), self._at_home) for dealing in group}
+        alerted = [dealing for dealing in self._alerted if dealing.id not in explained]
+        came = [one for one in alerted if one.is_in and one.payment.timestamp]
         least = SMALL * weight_of(came)
         days = sorted(one.day for one in came)
         onward = []
-        for dealing in (*self.unexplained, *self._rest):
-            if dealing.is_in or dealing.weight <= least or is_everyday(dealing):
+        for dealing in (*alerted, *self._rest):
+            if dealing.is_in or dealing.weight <= least:
                 continue
             is_soon = bisect_right(days, dealing.day) > bisect_left(days, dealing.day - ONWARD_DAYS)
             if is_soon and (dealing.other == CASH or dealing.other not in self._known):
@@ -146,13 +154,8 @@ class PaymentReview:
             yield Reason(side="concern", points=SERIOUS, text=text)
 
 
-def _is_a_complaint(paper: Paper) -> bool:
-    """A victim's letter gives the amounts too. What the bank filed under the subject is taken as their own account."""
-    mention = paper.mention
-    if mention.verdict == "harmless" or (mention.denial and not mention.is_adverse):
-        return False
-    return mention.is_adverse or (not paper.is_filed and mention.is_troubling)
-
-
-def _is_before(dealing: Dealing, alerted: Sequence[Dealing]) -> bool:
-    return bool(alerted) and dealing.day < alerted[0].day - ONWARD_DAYS
+def _familiar(alerted: Sequence[Dealing], rest: Sequence[Dealing]) -> set[str]:
+    """The counterparties from well before the alert, and those of several months apart from it."""
+    began = min((dealing.day for dealing in alerted), default=0) - ONWARD_DAYS
+    months = Counter(other for other, _ in {(dealing.other, dealing.month) for dealing in rest})
+    return {dealing.other for dealing in rest if dealing.day < began or months[dealing.other] > HABIT_MONTHS}

@@ -31,10 +31,6 @@ class Figure(BaseModel):
     def is_in_usd(self) -> bool:
         return self.field == "amount_usd" and self.function != "distinct"
 
-    @property
-    def is_empty(self) -> bool:
-        return self.value is None and not self.amounts
-
     def size(self, in_usd: bool) -> Decimal | str | None:
         """What it is compared by. None if it can't be."""
         if self.amounts:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from kyc.domain.cases import Outcome
 from kyc.domain.detection.findings import RULES, Kind
-from kyc.domain.documents.mentions import Mention
+from kyc.domain.documents.mentions import Mention, one_for_each_document
 from kyc.domain.parties import Party
 from kyc.domain.risk.policy import RiskPolicy
 from kyc.domain.screening.countries import country_code
@@ -127,13 +127,14 @@ class Assessor:
 
     def _media(self, media: Media) -> Factor:
         name, most = "adverse media", self._points.adverse_media
-        adverse = [mention for mention in media.mentions if mention.is_adverse]
+        mentions = one_for_each_document(media.mentions)
+        adverse = [mention for mention in mentions if mention.is_adverse]
         if judged := [mention.source for mention in adverse if mention.verdict == "adverse"]:
             return Factor("customer", name, most, most, f"a person read {listing(judged, 2)} as adverse")
         if linked := [mention.source for mention in adverse if mention.is_link]:
             reason = f"adverse words near their name in {listing(linked, 2)}, which nobody has judged"
             return Factor("customer", name, most, most, reason)
-        if unread := [mention.source for mention in media.mentions if mention.is_open]:
+        if unread := [mention.source for mention in mentions if mention.bearing in ("adverse", "unread")]:
             return Factor("customer", name, None, most, f"nobody has judged {listing(unread, 2)}")
         if media.searched_on:
             return Factor("customer", name, 0, most, f"none stands from the search on {media.searched_on}")

@@ -32,7 +32,8 @@ def _is_shown_elsewhere(item: Item, file: CaseFile) -> bool:
     """The subject's work-up is the body of the report, and notes are shown as they stand now."""
     if item["name"] == "work_up":
         return file.case.subject.key in asked_about(item)
-    return item["name"] in ("recall_memories", "get_case", *NOTES)
+    # Documents have a section of their own, which leaves out what may be a namesake's. A proposal is no finding.
+    return item["name"] in ("recall_memories", "get_case", "search_documents", "weigh_alert", *NOTES)
 
 
 def headline(item: Item) -> str:

@@ -18,7 +18,7 @@ from kyc.tools.work_up import WorkUp
 
 Item = dict[str, Any]  # a piece of evidence, as stored
 Point = tuple[Literal["concerns", "against", "followed", "unknown"], str]
-NOTES = ("create_memory", "correct_memory")  # a report shows notes as they stand now, not as evidence
+NOTES = ("create_memory", "correct_memory", "propose_fact")  # a report shows notes as they stand now, not as evidence
 MOST_LISTED = 10
 FLAGS = ("sanctioned", "on_watchlist", "is_pep")
 
@@ -34,7 +34,6 @@ class Assessment:
         return {
             "What speaks for concern": self.concerns or ["Nothing was found."],
             "What speaks against": self.against or ["Nothing was found."],
-            "Leads followed": self.followed or ["None."],
             "What is unknown": self.unknown,
         }
 
@@ -46,9 +45,7 @@ class Assessment:
         return f"{subject.title} gives concern on {concerns}, and {unknown}."
 
     def text(self, subject: Subject) -> str:
-        """What is unknown stands before the leads, so that it is on the first screen."""
-        sections = self.sections()
-        sections["Leads followed"] = sections.pop("Leads followed")
+        sections = self.sections() | {"Leads followed": self.followed or ["None."]}
         parts = ["\n".join([f"{name}:", *(f"- {line}" for line in lines)]) for name, lines in sections.items()]
         return "\n\n".join([self.conclusion(subject), *parts])
 
@@ -171,10 +168,8 @@ def _from_documents(dossier: Dossier) -> Iterator[Point]:
     for mention in dossier.mentions[:MOST_LISTED]:
         if not mention.is_link:
             yield "unknown", " ".join([mention.identity(), *mention.wording()])
-        elif mention.is_adverse or mention.denial:
-            yield "concerns" if mention.is_adverse else "against", " ".join(mention.wording())
-        elif mention.awaits_reading:
-            yield "unknown", " ".join(mention.wording()) or f"Nobody has judged {mention.source}."
+        elif mention.bearing != "none":
+            yield "concerns" if mention.is_adverse else "unknown", " ".join(mention.wording())
         for conflict in mention.conflicts():
             yield "concerns", conflict
     for line in dossier.searched():

@@ -9,6 +9,7 @@ from kyc.domain.parties import Party
 from kyc.domain.screening.hits import Hit
 from kyc.text import listing
 from kyc.tools.detect import Report
+from kyc.tools.documents.dossier import media_gap
 from kyc.tools.shared_identifiers import Identifier
 from kyc.tools.work_up import WorkUp
 
@@ -45,24 +46,24 @@ def of_gaps(work: WorkUp) -> Iterator[Reason]:
         yield Reason(side="gap", text="A part of the work-up failed or was partial.")
     for warning in work.documents.warnings if work.documents else ():
         yield Reason(side="gap", text=warning)
+    if gap := media_gap(work.documents.media_search if work.documents else None):
+        yield Reason(side="gap", text=f"Not checked: {gap}")
     if not work.profile:
         yield Reason(side="gap", text="The account's holder is unknown, and only its dealings with this bank are seen.")
 
 
 def of_documents(mentions: Sequence[Mention], explaining: Collection[str]) -> Iterator[Reason]:
-    """Of the subject and their owners. A letter that explains the payments may well mention a court or a fraud."""
+    """Of the subject and their owners."""
     for mention in mentions:
         words = " ".join(mention.wording())
-        if mention.is_link and mention.is_adverse:
+        if mention.is_adverse and mention.is_link:
             yield Reason(side="concern", points=GRAVE, text=words)
-        elif mention.is_link and mention.denial:
-            yield Reason(side="innocent", text=words)
-        elif mention.is_troubling and mention.is_unlike:
-            yield Reason(side="innocent", points=SLIGHT, text=mention.identity())
         elif mention.is_adverse:
             yield Reason(side="bar", points=SERIOUS, text=f"{words} A person must say whether it is them.")
-        elif mention.awaits_reading and words and not mention.denial and mention.document_id not in explaining:
-            yield Reason(side="bar", points=SLIGHT, text=words)
+        elif mention.bearing == "unread" and mention.document_id not in explaining:
+            yield Reason(side="bar", points=0 if mention.denial else SLIGHT, text=words)
+        elif mention.bearing == "namesake" and mention.trouble:
+            yield Reason(side="innocent", text=mention.identity())
         for conflict in mention.conflicts():
             yield Reason(side="concern", points=SLIGHT, text=conflict)
 
@@ -88,8 +89,10 @@ def of_sharing(work: WorkUp) -> Iterator[Reason]:
     personal = [one for one in shared if one.kind in PERSONAL]
     strangers = [party for party in _sharers(personal) if party.id not in at_home and not _are_kin(party, holder)]
     if strangers:
-        kinds = listing(dict.fromkeys(one.kind for one in personal if set(_ids(one)) & {s.id for s in strangers}))
-        text = f"They share their {kinds} with {_titles(strangers)}, of another name and address."
+        kinds = [one.kind for one in personal if any(party in strangers for party in one.shared_with)]
+        text = (
+            f"They share their {listing(dict.fromkeys(kinds))} with {_titles(strangers)}, of another name and address."
+        )
         yield Reason(side="concern", points=SERIOUS, text=text)
     elif family := [party for party in _sharers(personal) if party.id in at_home]:
         text = f"Those who share their details live with them or own them: {_titles(family)}."
@@ -103,10 +106,6 @@ def household_of(work: WorkUp) -> set[str]:
     holder = work.shared_identifiers.customers[0]
     homes = [one for one in holder.identifiers if one.kind == "address"]
     return {party.id for party in _sharers(homes) if _are_kin(party, holder)}
-
-
-def _ids(identifier: Identifier) -> list[str]:
-    return [party.id for party in identifier.shared_with]
 
 
 def _sharers(identifiers: Sequence[Identifier]) -> list[Party]:

@@ -18,12 +18,13 @@ from kyc.domain.triage.order import latest_outcomes
 from kyc.graph.connection import Graph
 from kyc.graph.decisions import decisions
 from kyc.graph.documents import latest_media_searches, mentions_of
+from kyc.graph.entities import owners_of
 from kyc.graph.lists import loaded_lists
 from kyc.graph.particulars import customer_pages, particulars_of
 from kyc.graph.records import country_levels
 from kyc.progress import Progress
-from kyc.schemas import Key
 from kyc.tools.core.whole_sweep import sweep_graph
+from kyc.tools.documents.dossier import with_accounts
 from kyc.tools.queue.gathering import live_hits
 from kyc.tools.screening.hits import Screener
 from kyc.workspace.kept import Kept
@@ -51,7 +52,7 @@ def factors_of(
     live: dict[str, list[LiveHit]] = defaultdict(list)
     for hit in live_hits(hits or []):
         live[str(hit.subject)].append(hit)
-    media = _media(graph, progress, [customers[0].party.subject().key] if len(customers) == 1 else None)
+    media = _media(graph, progress, customers)
     unchecked = set(PRECEDENCE) if found.gaps else set()
     for known in customers:
         id = known.party.id
@@ -60,12 +61,17 @@ def factors_of(
         yield assessor.factors(known, Conduct(own_hits, kinds[id], unchecked, outcomes.get(key), media[key]))
 
 
-def _media(graph: Graph, progress: Progress, keys: list[Key] | None) -> dict[str, Media]:
+def _media(graph: Graph, progress: Progress, customers: list[Particulars]) -> dict[str, Media]:
     media: dict[str, Media] = defaultdict(Media)
     if not bring_links_up_to_date(graph, progress).document_nodes:
         return media
-    for mention in mentions_of(graph, keys):
+    keys = with_accounts(graph, customers[0].party.subject()) if len(customers) == 1 else None
+    mentions = mentions_of(graph, keys)
+    holders = owners_of(graph, {mention.entity.id for mention in mentions if mention.entity.label == "Account"})
+    for mention in mentions:
         media[str(mention.entity.key)].mentions.append(mention)
+        for holder in holders.get(mention.entity.id, []) if mention.entity.label == "Account" else ():
+            media[f"Customer:{holder.id}"].mentions.append(mention)
     for key, search in latest_media_searches(graph, keys).items():
         media[key].searched_on = search.time[:10] if search.status == "complete" else None
     return media

@@ -1,10 +1,10 @@
 """What the documents hold on one subject, and how far the media were searched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from kyc.data.documents.links import bring_links_up_to_date
 from kyc.data.documents.storing import unfinished_imports
-from kyc.domain.documents.mentions import Mention
+from kyc.domain.documents.mentions import Mention, one_for_each_document
 from kyc.graph.connection import Graph
 from kyc.graph.documents import MediaSearch, latest_media_searches, mentions_of
 from kyc.graph.entities import accounts_of
@@ -35,7 +35,7 @@ class Dossier(Result):
         text = f"Linked to {who}: {count(len(self.links), 'document')}"
         if adverse := sum(mention.is_adverse for mention in self.links):
             text += f", {adverse:,} with adverse words"
-        if unread := sum(mention.awaits_reading for mention in self.links):
+        if unread := sum(mention.bearing == "unread" for mention in self.links):
             text += f", {unread:,} for a person to read"
         if self.candidates:
             text += f". Unconfirmed, and perhaps about a namesake: {len(self.candidates):,}"
@@ -49,7 +49,8 @@ class Dossier(Result):
         if not search or search.status == "failed":
             return []
         when = f"on {search.time[:10]}, through {search.service}"
-        return [f"The media were searched for {self.entity.title} {when}: {count(search.kept, 'result')} had the name."]
+        results = count(len(search.documents), "result")
+        return [f"The media were searched for {self.entity.title} {when}: {results} had the name."]
 
     def alarms(self) -> list[str]:
         return [line for mention in self.links if mention.is_adverse for line in mention.wording()]
@@ -74,13 +75,10 @@ def media_gap(search: MediaSearch | None) -> str | None:
     return f"Adverse media, in part. {search.problem}" if search.status == "partial" else None
 
 
-def with_accounts(graph: Graph, subjects: Sequence[Subject]) -> list[Key]:
+def with_accounts(graph: Graph, subject: Subject) -> list[Key]:
     """A document that gives a customer's account number concerns the customer."""
-    keys = [subject.key for subject in subjects]
-    for subject in subjects:
-        if subject.label == "Customer":
-            keys += [Key("Account", id) for id in accounts_of(graph, subject)]
-    return keys
+    accounts = accounts_of(graph, subject) if subject.label == "Customer" else []
+    return [subject.key, *(Key("Account", id) for id in accounts)]
 
 
 def partial_imports(graph: Graph) -> list[str]:
@@ -99,15 +97,7 @@ def dossier_on(graph: Graph, progress: Progress, subject: Subject) -> Dossier | 
     search = latest_media_searches(graph, [subject.key]).get(str(subject.key))
     if not (state.documents or search):
         return None
-    by_document: dict[str, Mention] = {}
-    for mention in sorted(
-        mentions_of(graph, with_accounts(graph, [subject])), key=lambda one: one.entity.key != subject.key
-    ):
-        by_document.setdefault(mention.document_id, mention)
-    mentions = sorted(
-        by_document.values(),
-        key=lambda one: (not one.is_adverse, not one.awaits_reading, not one.is_link, not one.conflicts()),
-    )
+    mentions = one_for_each_document(mentions_of(graph, with_accounts(graph, subject)))
     warnings = partial_imports(graph)
     if len(mentions) > MOST_LISTED:
         warnings.append(f"Of {len(mentions):,} documents that name {subject.title}, {MOST_LISTED} were looked at.")

@@ -57,7 +57,9 @@ def ranked(
 ) -> list[Ranked]:
     """`mentions` are of those who were asked about. With `only`, no other document is searched."""
     near = list(dict.fromkeys(mention.document_id for mention in mentions))
-    scopes = [only] if only is not None else [None, near] if near else [None]
+    scopes: list[Sequence[str] | None] = [only]
+    if near and only is None:  # among all, their own passages might be too far down to be seen
+        scopes.append(near)
     worded: dict[str, float] = {}
     ids = []
     for scope in scopes:

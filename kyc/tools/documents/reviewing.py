@@ -1,18 +1,17 @@
 """What a person does with documents: listing and reading them, settling a candidate, removing one."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from kyc.data.documents.links import bring_links_up_to_date
 from kyc.data.loads import one_load_at_a_time
 from kyc.domain.cases import MAX_REASON_CHARACTERS
-from kyc.domain.documents.mentions import Mention, Verdict
+from kyc.domain.documents.mentions import BEARINGS, Mention, Verdict
 from kyc.domain.triage.records import require_reason
 from kyc.errors import NotFound
 from kyc.graph import documents as stored
 from kyc.graph.connection import Run
 from kyc.graph.entities import NAMED_LABELS, find_entity
-from kyc.schemas import Block, Table, Tree
+from kyc.schemas import Block, Reply, Table, Tree
 from kyc.text import count, listing, quoted
 from kyc.tools.memories.records import CREATE, link, new_record
 from kyc.workspace import Workspace
@@ -26,13 +25,6 @@ _SAYS: dict[Verdict, str] = {
     "adverse": "is about, and speaks against,",
     "harmless": "is about, and says nothing against,",
 }
-
-
-@dataclass
-class Reply:
-    answer: str
-    view: list[Block] = field(default_factory=list)
-    more: dict[str, Any] = field(default_factory=dict)  # for the JSON
 
 
 class DocumentWork:
@@ -79,10 +71,10 @@ class DocumentWork:
     def candidates(self, limit: int = MOST_LISTED) -> Reply:
         with self._workspace.perform(self._actor, Action("document", Right.READ, {"question": "candidates"})):
             bring_links_up_to_date(self._graph, self._workspace.progress)
-            waiting = [mention for mention in stored.mentions_of(self._graph, None) if not mention.is_link]
-        waiting.sort(
-            key=lambda mention: (not mention.is_adverse, not mention.awaits_reading, bool(mention.speaks_against))
-        )
+            waiting = [
+                mention for mention in stored.mentions_of(self._graph, None) if not (mention.is_link or mention.verdict)
+            ]
+        waiting.sort(key=lambda mention: BEARINGS.index(mention.bearing))
         view: list[Block] = [
             Tree(f"{mention.document_id} {mention.entity.id}", [mention.identity(), *mention.wording()])
             for mention in waiting[:limit]
@@ -131,4 +123,4 @@ class DocumentWork:
 
 
 def _as_json(mentions: list[Mention]) -> list[dict[str, Any]]:
-    return [mention.model_dump() | {"is_link": mention.is_link} for mention in mentions]
+    return [mention.model_dump() | {"is_link": mention.is_link, "bearing": mention.bearing} for mention in mentions]
