@@ -84,7 +84,9 @@ class Mention(BaseModel):
             sentences.append(f"Near the name of {who}, {self.source} has adverse words: {quoted(self.accusation.text)}")
         if self.denial and self.verdict != "adverse":
             sentences.append(f"{self.source} has words that may clear {who}: {quoted(self.denial.text)}")
-        if self.bearing == "unread":
+        if self.bearing == "unread" and self.denial:
+            sentences.append(f"A person has yet to read {self.source}.")
+        elif self.bearing == "unread":
             kind = "may tell of wrongdoing" if self.trouble else "was found on the web"
             sentences.append(f"{self.source} names {who}, and {kind}. A person has yet to read it.")
         return sentences

@@ -88,8 +88,10 @@ class PaymentReview:
             if not paper.may_explain:
                 if fitting:
                     text = f"{source} gives the amount of {in_words(fitting)}, but a person has yet to judge it."
-                    is_a_complaint = paper.mention.trouble == "crime" and not (paper.is_filed or paper.mention.denial)
-                    yield Reason(side="bar", points=SERIOUS if is_a_complaint else 0, text=text)
+                    if paper.is_filed or paper.mention.denial:
+                        yield Reason(side="innocent", points=SLIGHT, text=text)
+                    else:  # it reads as a complaint
+                        yield Reason(side="bar", points=SERIOUS if paper.mention.trouble == "crime" else 0, text=text)
             elif found := self._documented[paper.mention.document_id]:
                 text = f"{source} gives the amount of {in_words(found)}. Whether it is genuine wasn't checked."
                 if not paper.mention.is_link:
@@ -140,6 +142,8 @@ class PaymentReview:
         explained = {dealing.id for group in (*self._documented.values(), self._at_home) for dealing in group}
         alerted = [dealing for dealing in self._alerted if dealing.id not in explained]
         came = [one for one in alerted if one.is_in and one.payment.timestamp]
+        if weight_of(came) < (1 - MOSTLY) * weight_of(one for one in self._alerted if one.is_in):
+            return
         least = SMALL * weight_of(came)
         days = sorted(one.day for one in came)
         onward = []

@@ -61,7 +61,7 @@ def of_documents(mentions: Sequence[Mention], explaining: Collection[str]) -> It
         elif mention.is_adverse:
             yield Reason(side="bar", points=SERIOUS, text=f"{words} A person must say whether it is them.")
         elif mention.bearing == "unread" and mention.document_id not in explaining:
-            yield Reason(side="bar", points=0 if mention.denial else SLIGHT, text=words)
+            yield Reason(side="bar", text=words)
         elif mention.bearing == "namesake" and mention.trouble:
             yield Reason(side="innocent", text=mention.identity())
         for conflict in mention.conflicts():
