@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kyc.models.embedding import Embedder, Vectors
 
 # A cosine counts as it is, and the rest beside it. Scores are added, not ranks, so that a clear winner stays one.
-WORDS = 0.015  # for each point of BM25, so that a poor match counts for little even if it is the best
+WORDS = 0.008  # for each point of BM25, so that a poor match counts for little even if it is the best
 EXACT = 0.3  # for having every number of the question, which a vector can't tell from another
 LINKED, CANDIDATE = 0.3, 0.15  # its document names someone who was asked about
 RERANKED = 16
