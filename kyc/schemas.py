@@ -46,6 +46,9 @@ def known_name(id: str, name: str | None) -> str | None:
     return name
 
 
+ASKED_ABOUT = "asked about"  # a trait
+
+
 class Subject(BaseModel):
     """Something in a result that a later question may point at."""
 

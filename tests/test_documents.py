@@ -66,6 +66,30 @@ def test_questions_in_plain_words(papers, converse):
     assert papers_shared["tool_calls"][0]["name"] == "find_shared_identifiers"
 
 
+def test_what_the_records_cannot_answer_is_offered_to_the_documents(papers, converse):
+    everyone, _, pointing, unplaced, picked = converse(
+        "Which customers have adverse media?",
+        "Search the documents for a motorbike",
+        "Who sent it?",
+        "Was Maria Lopez convicted?",
+        "1",
+    )
+    assert "adverse words about: Maria Lopez (C1); Sam Brown (C4), or a namesake;" in everyone["answer"]
+    assert pointing["tool_calls"] == unplaced["tool_calls"] == [] and "passages in the documents" in unplaced["answer"]
+    assert "charged with fraud" in picked["answer"]
+
+
+def test_a_file_can_be_asked_about_by_its_name(papers, add, converse):
+    add(**{"gift-letter.txt": "I give my daughter this sum freely."})
+    for turn in converse("What does the gift letter say?", "Summarise gift-letter.txt"):
+        assert "this sum freely" in turn["answer"]
+
+
+def test_after_a_trace_she_is_still_the_one_who_was_asked_about(bank, converse):
+    _, then = converse("Where did Jörg Müller's money come from?", "Work him up")
+    assert then["tool_calls"][0]["arguments"] == {"entity_id": "C2"}
+
+
 def test_with_no_document_nothing_reads_as_searched(bank, call):
     with pytest.raises(Refused, match="nothing was searched"):
         call(bank, "search_documents", query="fraud")

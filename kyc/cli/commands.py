@@ -48,8 +48,10 @@ class Commands:
     def _investigate(self, inquiry: Inquiry, subject: str) -> Answer:
         """[CUSTOMER]: follow the leads from a work-up, and propose an outcome"""
         workspace = inquiry.workspace
-        subject = subject.strip('"') or str(find_case(workspace.graph, workspace.active_case.id()).subject.key)
-        return self._investigator.investigate(inquiry, self._investigator.pointed_at(subject))
+        subject = subject.strip('"')
+        if not subject and (case := workspace.active_case.id()):
+            subject = str(find_case(workspace.graph, case).subject.key)
+        return self._investigator.investigate(inquiry, self._investigator.pointed_at(subject or "this customer"))
 
     def _briefs(self, inquiry: Inquiry, named: str) -> str:
         """[ALERT]: what `kyc investigate --top N` proposes"""

@@ -1,6 +1,6 @@
 """`kyc investigate` and `/briefs`."""
 
-from textwrap import shorten
+from collections.abc import Iterator
 
 import click
 
@@ -14,7 +14,7 @@ from kyc.cli.render import COMMENT, print_reply
 from kyc.domain.triage.alerts import alert_id
 from kyc.errors import NotFound, UsageError
 from kyc.graph.entities import NAMED_LABELS, find_entity
-from kyc.schemas import Block, Reply, Tree
+from kyc.schemas import Reply
 from kyc.tools.queue.working import is_alert_id
 from kyc.workspace import Workspace
 from kyc.workspace.actions import Action
@@ -41,25 +41,20 @@ def one_brief(workspace: Workspace, actor: Actor, named: str) -> Reply:
         if not brief:
             raise NotFound(f'There is no brief on {named[:60]}. For one now, run `kyc ask "/investigate CUSTOMER"`.')
         morning = morning_of(workspace)
-    lines = [
-        brief.proposal,
-        *(f"- {reason}" for reason in brief.reasons),
-        f"Made on {brief.time[:10]}, by {brief.method}.",
-    ]
+    lines = [brief.proposal, *(f"- {reason}" for reason in brief.reasons)]
     if morning.is_stale or morning.run.alerts.get(id) != brief.basis:
-        lines.append(CHANGED)
-    return Reply("\n".join(lines), _behind(brief), {"briefs": [brief.model_dump(exclude={"basis"})]})
+        lines.append(f"! {CHANGED}")
+    made = f"Made for {id} on {brief.time[:10]}, by {brief.method}. The summary's page has the numbered results."
+    lines += [*_sections(brief), "", made]
+    return Reply("\n".join(lines), [], {"briefs": [brief.model_dump(exclude={"basis"})]})
 
 
-def _behind(brief: Brief) -> list[Block]:
-    """It stands above the proposal, which is then where the screen stops."""
-    results = [shorten(line, 72, placeholder=" …") for line in brief.results]
-    blocks: list[Block] = [Tree(f"Results behind the brief on {brief.alert_id}", results)]
-    blocks += [Tree(name, lines) for name, lines in brief.sections.items()]
-    blocks += [f"! {notice}" for notice in brief.notices]
+def _sections(brief: Brief) -> Iterator[str]:
+    for name, lines in brief.sections.items():
+        yield from ("", f"{name}:", *(f"- {line}" for line in lines))
+    yield from (f"! {notice}" for notice in brief.notices)
     if brief.comment:
-        blocks.append(f"{COMMENT} {brief.comment}")
-    return blocks
+        yield f"{COMMENT} {brief.comment}"
 
 
 @command

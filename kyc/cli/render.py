@@ -11,7 +11,6 @@ from kyc.cli.blocks import draw, text
 from kyc.cli.paging import NARROWEST, SCREEN_LINES, Page, Pager, Piece
 from kyc.cli.terminal import console, print_json
 from kyc.schemas import Block, Reply, Table
-from kyc.text import printable
 
 MOST_CALLS = 3  # that are listed under a turn
 READING_LINES = 3
@@ -125,6 +124,7 @@ def print_reply(reply: Reply, as_json: bool) -> int:
     if as_json:
         print_json({"answer": reply.answer, **reply.more}, indent=2)
     else:
-        Display(console()).blocks(reply.view)
-        print(printable(reply.answer))
+        display = Display(console())
+        display.blocks(reply.view)
+        display.line(reply.answer)
     return 0

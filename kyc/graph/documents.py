@@ -1,6 +1,7 @@
 """Documents as the graph holds them. A mention holds its party's key, so that no path leads through it."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -17,6 +18,14 @@ _DOCUMENT = """d {.id, .name, .title, .date, .origin, .gaps, .passages, .importe
   filed_under: [filing IN d.filings | substring(filing, size(split(filing, ' ')[0]) + 1)]}"""
 WITH_IDS = f"MATCH (d:KycDocument) WHERE d.id IN $ids RETURN {_DOCUMENT} AS document"
 NAMED = f"MATCH (d:KycDocument) WHERE d.id = toUpper($name) OR d.name = $name RETURN {_DOCUMENT} AS document"
+CALLED = """
+MATCH (d:KycDocument)
+WITH d, toLower(d.name) AS name
+WITH d, name, replace(replace(split(name, '.')[0], '-', ' '), '_', ' ') AS words
+WHERE (name CONTAINS '.' AND $text CONTAINS ' ' + name)
+  OR (words CONTAINS ' ' AND $text CONTAINS ' the ' + words + ' say')
+RETURN d.id AS id ORDER BY id LIMIT 20
+"""
 LATEST = f"MATCH (d:KycDocument) WITH d ORDER BY d.imported_at DESC, d.name LIMIT $limit RETURN {_DOCUMENT} AS document"
 CREATE = """
 UNWIND $rows AS row
@@ -50,7 +59,7 @@ LINKED = "UNWIND $rows AS row MATCH (d:KycDocument {id: row[0]}) SET d.loose_cod
 # A verdict is a memory, so it is exported, and can be retracted, as any other.
 _MENTIONS = """
 MATCH (d:KycDocument {id: m.document})
-RETURN m.mention AS mention, d.name AS name, d.date AS date, d.origin AS origin, head(COLLECT {
+RETURN m.mention AS mention, d.name AS name, d.date AS date, d.origin AS origin, d.passages AS length, head(COLLECT {
     MATCH (v:Memory {kyc_mention: m.id}) WHERE NOT EXISTS { ()-[:SUPERSEDES]->(v) }
     RETURN [v.kyc_verdict, v.author] ORDER BY v.created_at DESC
   }) AS verdict
@@ -114,6 +123,13 @@ def find_document(graph: Graph, given: str) -> StoredDocument:
     return found[0]
 
 
+def documents_called(graph: Graph, text: str) -> list[str]:
+    """Those that the text asks about by their file's name, as in "offer.pdf" or "what does the gift letter say"."""
+    if not re.search(r"(?i)\w\.[a-z]{2,4}\b|\bsay\b", text):
+        return []
+    return [row["id"] for row in graph.read(CALLED, text=f" {text.lower()}")]
+
+
 def passages_of(graph: Graph, ids: Iterable[str]) -> dict[str, list[Passage]]:
     return {row["id"]: [Passage(*one) for one in row["passages"]] for row in graph.read(PASSAGES, ids=list(ids))}
 
@@ -163,7 +179,8 @@ def mentions_within(graph: Graph, document_ids: Iterable[str]) -> list[Mention]:
 
 def _mention(row: Row) -> Mention:
     verdict, by = row["verdict"] or (None, None)
-    source = {"document": row["name"], "date": row["date"], "is_from_the_web": row["origin"] == "web"}
+    source = {"document": row["name"], "date": row["date"], "length": row["length"]}
+    source["is_from_the_web"] = row["origin"] == "web"
     return Mention(**json.loads(row["mention"]), **source, verdict=verdict, verdict_by=by)
 
 

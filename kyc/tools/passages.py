@@ -7,10 +7,17 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from kyc.data.documents.links import bring_links_up_to_date
-from kyc.domain.documents.mentions import Mention, one_for_each_document
+from kyc.domain.documents.mentions import Bearing, Mention, one_for_each_document
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
-from kyc.graph.documents import documents_with, find_document, latest_media_searches, mentions_of, mentions_within
+from kyc.graph.documents import (
+    documents_called,
+    documents_with,
+    find_document,
+    latest_media_searches,
+    mentions_of,
+    mentions_within,
+)
 from kyc.graph.entities import entity
 from kyc.graph.passage_search import MOST_DOCUMENTS, read_passages
 from kyc.models.lazy_embedder import LazyEmbedder
@@ -19,10 +26,11 @@ from kyc.schemas import Block, Result, Subject, Table, Tree
 from kyc.text import count, listing, quoted
 from kyc.tools.core.arguments import Arguments, Id, Limit, Many, Refers, Slot
 from kyc.tools.core.definition import tool
-from kyc.tools.documents.asked import LABELS, named_and_topic
+from kyc.tools.documents.asked import LABELS, named_and_topic, only_asks_for_adverse
 from kyc.tools.documents.dossier import media_gap, partial_imports, with_accounts
 from kyc.tools.documents.ranking import Ranked, ranked, reranked, telling_places, vector_of
 
+MOST_NAMED = 20
 NO_DOCUMENT = "No document has been imported, so nothing was searched. Add some with `kyc import document FILE`."
 _ABOUT_MEDIA = re.compile(r"(?i)\b(?:adverse|negative|media|news|press)\b")
 
@@ -72,15 +80,25 @@ class Passages(Result):
     entities: list[Subject]
     mentions: list[Mention]  # of those entities, in the documents that are quoted
     unnamed: list[Subject]  # those of them whom no document names
+    adverse: list[str] | None = None  # if adverse media was asked for: about whom documents have such words
+    unread: list[str] = []
 
     def headline(self) -> str:
         sentences = []
         if self.unnamed:
             sentences.append(f"No imported document names {listing((one.title for one in self.unnamed), last='or')}.")
+        if self.adverse is not None and (self.mentions or not self.unnamed):
+            sentences.append(f"Imported documents have adverse words about: {_named(self.adverse)}.")
+        if self.unread:
+            sentences.append(f"A person has yet to read what may be adverse about: {_named(self.unread)}.")
         if not self.passages:
             return " ".join(sentences) or f"No passage fits{' ' + quoted(self.query) if self.query else ''}."
         first = self.passages[0]
-        opening = "The nearest passage, which may not answer it," if self.query else "The first passage"
+        opening = (
+            "The nearest passage, which may not answer it,"
+            if self.query and self.adverse is None
+            else "The first passage"
+        )
         sentences.append(f"{opening} is in {first.source}: {first.quotation}")
         doubts = [one for one in self.mentions if one.document_id == first.document_id and not one.is_link]
         return "\n".join([*sentences, *(mention.identity() for mention in doubts)])
@@ -134,11 +152,17 @@ def search_documents(arguments: PassageArguments, graph: Graph, embedder: LazyEm
         only = [find_document(graph, arguments.document).id]
     elif given:
         only = list(dict.fromkeys(one.document_id for subject in given for one in mentions[subject.key]))
+    else:
+        only = documents_called(graph, query) or None
     warnings = [*partial_imports(graph), *_of_media(graph, entities, query)]
     if only and len(only) > MOST_DOCUMENTS:
         warnings.append(f"Of {len(only):,} documents, only the latest {MOST_DOCUMENTS} were matched by their words.")
     end = arguments.offset + arguments.limit
-    if topic or (query and not every):
+    is_for_adverse = only_asks_for_adverse(topic)
+    if is_for_adverse and not entities:
+        standing = (mention for mention in mentions_of(graph, None) if mention.verdict != "rejected")
+        every = [mention for mention in standing if mention.bearing in ("adverse", "unread")]
+    if not is_for_adverse and (topic or (query and not every)):
         wording = topic if every else query  # a name that nothing is linked to is a word like any other
         vector = vector_of(graph, embedder, wording, warnings)
         found = ranked(graph, wording, vector, every, only)
@@ -158,12 +182,26 @@ def search_documents(arguments: PassageArguments, graph: Graph, embedder: LazyEm
         query=query,
         entities=entities,
         mentions=[mention for mention in every if mention.document_id in quoted_from],
+        adverse=_titles(every, "adverse") if is_for_adverse else None,
+        unread=_titles(every, "unread") if is_for_adverse else [],
         unnamed=[subject for subject in entities if not mentions[subject.key]],
         total=total,
         truncated=total > end and not query,  # a ranking always has a further, worse passage
         warnings=warnings,
         coverage=f"Searched {searched}, and quoted {count(len(passages), 'passage')}. A mention is no accusation.",
     )
+
+
+def _titles(mentions: Sequence[Mention], bearing: Bearing) -> list[str]:
+    titles = [
+        one.entity.title + ("" if one.is_link else ", or a namesake") for one in mentions if one.bearing == bearing
+    ]
+    return sorted(set(titles))
+
+
+def _named(titles: list[str]) -> str:
+    more = [f"{len(titles) - MOST_NAMED:,} more"] if titles[MOST_NAMED:] else []
+    return "; ".join([*titles[:MOST_NAMED], *more]) or "nobody, which clears nobody"
 
 
 def _standing_mentions(graph: Graph, subject: Subject) -> list[Mention]:
@@ -181,7 +219,7 @@ def _of_media(graph: Graph, entities: Sequence[Subject], query: str) -> list[str
     if not _ABOUT_MEDIA.search(query):
         return []
     searches = latest_media_searches(graph, [subject.key for subject in entities])
-    gaps = []
+    gaps = [] if entities else ["Only imported documents were searched. /media searches the web for one customer."]
     for subject in entities:
         search = searches.get(str(subject.key))
         if gap := media_gap(search) if search else "Adverse media. Only imported documents were searched; see /media.":

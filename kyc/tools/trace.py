@@ -9,16 +9,18 @@ from typing import Annotated, Literal
 from pydantic import Field, model_validator
 
 from kyc.domain.money import Money, by_currency, money
+from kyc.domain.parties import Party
 from kyc.domain.payments import DAY, Payment, Transfer, millis
 from kyc.domain.tracing.allocation import Method
 from kyc.domain.tracing.tracer import Rules, Tracer
 from kyc.domain.tracing.trails import End, Hop, every_hop, merged
 from kyc.errors import Refused
 from kyc.graph.connection import Graph
+from kyc.graph.entities import owners_of
 from kyc.graph.ledger import Ledger
 from kyc.graph.records import GraphRecords
 from kyc.graph.state import read_state
-from kyc.schemas import Block, Result, Subject, Table, Tree
+from kyc.schemas import ASKED_ABOUT, Block, Result, Subject, Table, Tree
 from kyc.text import listing
 from kyc.tools.core.arguments import STEPS, Arguments, Cue, Id, Refers, Slot, at_most
 from kyc.tools.core.definition import tool
@@ -60,6 +62,7 @@ class TraceArguments(Arguments):
 
 class Trace(Result):
     start_id: str
+    start_holders: list[Party] = []  # of the account from which it started
     direction: Literal["forward", "backward"]
     method: Method
     traced: list[Money]
@@ -109,7 +112,7 @@ class Trace(Result):
             if hop.account_id:
                 accounts.append(Subject(id=hop.account_id, label="Account", in_focus=False))
             owners += [owner.subject() for owner in hop.owners]
-        return payments + accounts + owners
+        return payments + accounts + owners + [holder.subject(ASKED_ABOUT) for holder in self.start_holders]
 
 
 def _tree(hop: Hop, arrow: str) -> Tree:
@@ -159,9 +162,11 @@ def trace_funds(arguments: TraceArguments, graph: Graph) -> Trace:
     coverage = f"Up to {arguments.max_hops} hops and {arguments.max_branches} branches, the largest first."
     if limits:
         coverage += f" Some trails stop at the {listing(limits)}."
+    holders = owners_of(graph, filter(None, [arguments.account_id]))
     starts: list[Hop | Money] = [*trails, *unfollowed]
     return Trace(
         start_id=str(arguments.transaction_id or arguments.account_id),
+        start_holders=[party for parties in holders.values() for party in parties],
         direction=arguments.direction,
         method=arguments.method,
         traced=by_currency((start.amount, start.currency) for start in starts),

@@ -118,10 +118,9 @@ def _take_the_rules_proposal(investigation: Investigation, review: Evidence) -> 
         return False
     weighed = Weighed.model_validate(review.result)
     investigation.by_rules = weighed.proposed
-    # What bars closing, and whatever speaks against the proposal, must not be what the limit cuts.
-    reasons = sorted(weighed.reasons, key=lambda reason: reason.side not in ("bar", "gap"))
-    if weighed.proposed not in ("escalate", None):
-        reasons.sort(key=lambda reason: reason.side != "innocent")
-    shown = reasons if weighed.proposed != "escalate" else reasons[:MOST_REASONS]
+    leading = {"escalate": ("concern", "bar"), None: ("bar", "gap")}.get(weighed.proposed, ("innocent",))
+    reasons = sorted(weighed.reasons, key=lambda reason: reason.side not in leading)
+    # Only the case for escalating is cut short: a reason against closing must never be what the limit drops.
+    shown = reasons[:MOST_REASONS] if weighed.proposed == "escalate" else reasons
     investigation.by_rules_grounds = [Ground(text=reason.text, cites=str(review.number)) for reason in shown]
     return may_close(weighed.reasons)

@@ -16,7 +16,7 @@ from kyc.workspace import Workspace
 NO_RUN = "The queue hasn't been worked unattended. Start with `kyc investigate --top 20`."
 CHANGED = "The data or the documents have changed since. Run `kyc investigate --top N` again."
 ORDER = ("escalate", "needs a person", "explained", "false positive", "failed")
-LONGEST_REASON = 150  # characters, in the summary
+LONGEST_REASON = 200  # characters, in the summary
 
 
 def standing(brief: Brief) -> str:

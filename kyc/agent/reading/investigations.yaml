@@ -234,6 +234,9 @@ search_documents:
     |(?<!identity )(?<!id )\b(?:doc(?:ument)?s?|files?|letters?|e-?mails?|pdfs?|contracts?|invoices?|extract|notice)\b (?:\w+ ){0,2}
     (?:say|says|said|mention\w*|name \ufffc|names|discuss\w*|talks?|states?|describ\w+|refers?|explain\w*)\b
     |\b(?:search|check|look (?:in|through)|according to|in|from) (?:the |our |her |his |their |any |all |imported |uploaded )+(?:documents|docs|pdfs)\b
+    |\bwhat (?:does|do|did) (?:the|his|her|their|that|this) (?:\w+ ){0,2}(?:news|closing statement|report|agreement|deed|will|story|bill|judgment) say\b
+    |\b[\w-]+\.(?:pdf|docx|eml|msg|html?|txt|md)\b|\bhave an? (?:receipt|bill of sale)\W*$|\bproof of (?:source|funds|income)
+    |\bhow did (?:\ufffc|he|she|they) explain\b
     |\bsearch (?:documents|docs)\b|(?<!identity )(?<!id )(?<!same )\b(?:documents|docs) (?:do we (?:have|hold) )?(?:about|on|regarding|concerning)\b
 weigh_alert:
   rank: 8

@@ -22,6 +22,7 @@ from kyc.agent.reading.words.tokens import Unclear
 from kyc.agent.reading.words.vocabulary import Vocabulary
 from kyc.domain.query.parts import Query, among
 from kyc.errors import ModelError
+from kyc.graph.state import read_state
 from kyc.text import listing
 from kyc.tools.core.arguments import Refers, marks
 from kyc.tools.core.definition import AnyTool
@@ -35,6 +36,7 @@ _LISTS_NAMESAKES = re.compile(
     r"\bids\b|\b(?:\w+s|people|everyone|anyone) (?:are |is )?(?:called|named|with the name)\b"
 )
 _TAKES_A_NAME_AS_TYPED = re.compile(r"\b(?:search|named|called|surname|compare|fuzzy)\b")
+_ENDS_IN_IT = re.compile(r"(?i)\b(?:it|that|this)\W*$")
 _ASKS_ANEW = re.compile(r"(?i)\b(?:how|what|who|which|show|list)\b")
 _AROUND_A_NAME = re.compile(r"(?i)\b(?:i mean\w*|the|one|sorry|no|yes)\b|\W")
 _PICK = re.compile(
@@ -108,9 +110,26 @@ class Reader:
         if len(question.wording.split()) > MAX_WORDS:
             return Plan(reply=f"I can't read a question of more than {MAX_WORDS} words. Ask one thing at a time.")
         try:
-            return self._about_namesakes(question, turns, planner) or Weighing(planner).plan(question)
+            plan = self._about_namesakes(question, turns, planner) or Weighing(planner).plan(question)
         except Unclear as unclear:
             return Plan(reply=str(unclear))
+        return self._with_the_documents(plan, question, planner)
+
+    def _with_the_documents(self, plan: Plan, question: Question, planner: Planner) -> Plan:
+        """Words that the data doesn't have may be in a document. After a passage, so may "Who sent it?"."""
+        last = planner.context.last_call
+        points_at_a_passage = last and last.name == "search_documents" and _ENDS_IN_IT.search(question.wording)
+        is_in_doubt = plan.unplaced or (points_at_a_passage and plan.tool == "query_records" and not plan.reply)
+        if not (is_in_doubt and "search_documents" in self.tools and read_state(self._graph).documents):
+            return plan
+        reading = Investigations(question, planner.context, self._graph).fill(self.tools["search_documents"])
+        search = planner.run(reading, question) if reading.calls else None
+        if not search or search.reply:
+            return plan
+        offers = [search, *plan.offers] if plan.unplaced else [search, plan]
+        opening = replies.not_in_the_records(plan.unplaced) if plan.unplaced else replies.RIVALS
+        reply = replies.numbered(opening, [offer.reading for offer in offers])
+        return Plan(search.tool, reply=reply, offers=offers, unplaced=plan.unplaced)
 
     def _by_form(self, question: Question) -> AnyTool | None:
         """Cypher and requests to store are told by their form."""

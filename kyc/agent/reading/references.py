@@ -7,7 +7,7 @@ from typing import Any
 
 from kyc.agent.conversation import Turn
 from kyc.agent.reading.mentions import NOUNS
-from kyc.schemas import Subject
+from kyc.schemas import ASKED_ABOUT, Subject
 from kyc.text import stems
 
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
@@ -98,6 +98,8 @@ def find_reference(wording: str, turns: Sequence[Turn], labels: Sequence[str], n
             if match.group().endswith(" it"):  # a thing, if the last result was about one
                 meant = sorted(labels, key=lambda label: label == "Customer")
             subjects = _resolve(kind, match, turns, meant)
+            if personal:  # after a trace from her account, "she" is still she, whoever it turned up
+                subjects = [subject for subject in subjects if ASKED_ABOUT in subject.traits] or subjects
             return Reference(subjects, match.span(), plural, plural or kind == "ring", kind == "weak")
     return None
 

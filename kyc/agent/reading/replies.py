@@ -49,6 +49,11 @@ def cannot_place(words: list[str]) -> str:
     return f"I can't place {quoted}, so nothing was searched. No field, value or name in the data goes by that."
 
 
+def not_in_the_records(words: list[str]) -> str:
+    quoted = listing((f"“{one[:60]}”" for one in words), 6, "or")
+    return f"I can't place {quoted} in a search of the records, so nothing was searched. I can run:"
+
+
 def numbered(opening: str, readings: list[str]) -> str:
     lines = [f"  {number}. {words}" for number, words in enumerate(readings, 1)]
     return "\n".join([opening, *lines, "Which number shall I run, if any?"])

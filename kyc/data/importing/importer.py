@@ -1,5 +1,6 @@
 """The import of a table or a register: which of its rows are new, known, changed or bad."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,6 +24,7 @@ from kyc.text import listing
 from kyc.workspace.folder import Folder
 
 Stored = dict[tuple[str, ...], dict[str, Any]]
+_CONTACT = re.compile(r"(?i)address|e-?mail|phone|mobile|passport")
 
 
 class Importer(ImportJob):
@@ -66,6 +68,12 @@ class Importer(ImportJob):
                 if problem := row.problem or self._take(row, stored):
                     self.rejects.add(row.line, row.cells, problem)
         self.report.notes += [*self._source.notes, *kind.notes()]
+        contacts = [name for name in self._source.header if _CONTACT.search(name)] if kind.label == "Customer" else []
+        if contacts:
+            self.report.notes.append(
+                f"Warning: {listing(contacts)} is only shown on the profile. To search, match or report by it, "
+                "import it as identifiers too; see `kyc import --template identifiers`."
+            )
         if self._kept_old:
             columns = listing(f"{name} ({records:,})" for name, records in self._kept_old.most_common())
             self.report.notes.append(

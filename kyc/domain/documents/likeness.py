@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -183,6 +184,8 @@ class Comparison:
         """Without a date of its own, a text is taken to be of the last year that it mentions."""
         year = (self._text.date or self._last_year)[:4]
         opening = self._text.whole[self._text.sentences[self._text.sentence_at(name.start)].start : name.start]
+        if not year and age > datetime.now(UTC).year - int(born[:4]) + 2:  # older than they have ever been
+            yield Sign(f"it gives the age as {age}, and the record has a birth on {born}", -DECISIVE)
         if not year or set(re.findall(r"\b(?:19|20)\d\d\b", opening)) - {year}:  # "In 2010, Marta Quill, 30"
             return
         apart = int(year) - int(born[:4]) - age

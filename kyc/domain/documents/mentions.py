@@ -31,6 +31,7 @@ class Mention(BaseModel):
     # The rest is filled in when it is read.
     document: str = ""
     date: str | None = None
+    length: int = 0  # of the document, in passages
     is_from_the_web: bool = False
     verdict: Verdict | None = None
     verdict_by: str | None = None

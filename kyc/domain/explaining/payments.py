@@ -42,11 +42,15 @@ class PaymentReview:
             paper.mention.document_id: documented(paper, alerted) for paper in papers if paper.may_explain
         }
         self._habitual = habitual(alerted, rest, rule)
-        self._rule = rule
         self._at_home = [dealing for dealing in alerted if dealing.party and dealing.party.id in household]
+        usual = {dealing.id for dealing in self._habitual}
+        split = just_under_the_line((dealing for dealing in alerted if dealing.id not in usual), rule)
+        # Splitting cash to avoid a report is an offence whatever its source, so no document explains it.
+        self._split = split if len(split) >= rule.min_items else []
         self._accounted = {
             one.id for group in (*self._documented.values(), self._habitual, self._at_home) for one in group
         }
+        self._accounted -= {dealing.id for dealing in self._split}
         self.unexplained = [dealing for dealing in alerted if dealing.id not in self._accounted]
         self._known = _familiar(alerted, rest)
 
@@ -86,7 +90,7 @@ class PaymentReview:
         for paper in self._papers:
             source, fitting = paper.mention.source, with_its_amounts(paper, self._alerted)
             if not paper.may_explain:
-                if fitting:
+                if fitting and not paper.mention.is_adverse:  # an adverse one is a reason by itself
                     text = f"{source} gives the amount of {in_words(fitting)}, but a person has yet to judge it."
                     if paper.is_filed or paper.mention.denial:
                         yield Reason(side="innocent", points=SLIGHT, text=text)
@@ -126,12 +130,9 @@ class PaymentReview:
             yield Reason(side="innocent", points=SLIGHT, text=text)
 
     def _of_cash(self) -> Iterator[Reason]:
-        """Splitting cash to avoid a report is an offence whatever its source, so no document explains it."""
-        usual = {one.id for one in self._habitual}
-        just_under = just_under_the_line((one for one in self._alerted if one.id not in usual), self._rule)
         deposits = [one for one in self.unexplained if one.other == CASH and one.is_in]
-        if len(just_under) >= self._rule.min_items:
-            text = f"{in_words(just_under, 'cash payment')} are each just under the reporting line."
+        if self._split:
+            text = f"{in_words(self._split, 'cash payment')} are each just under the reporting line."
             yield Reason(side="concern", points=SERIOUS, text=text)
         elif deposits and not self.explanation:
             text = f"No record shows the source of {in_words(deposits, 'deposit')}."
@@ -140,6 +141,7 @@ class PaymentReview:
     def _of_uses(self) -> Iterator[Reason]:
         """Of all but the money that a document explains: a habit or a reference doesn't make a mule's work innocent."""
         explained = {dealing.id for group in (*self._documented.values(), self._at_home) for dealing in group}
+        explained &= self._accounted
         alerted = [dealing for dealing in self._alerted if dealing.id not in explained]
         came = [one for one in alerted if one.is_in and one.payment.timestamp]
         if weight_of(came) < (1 - MOSTLY) * weight_of(one for one in self._alerted if one.is_in):

@@ -76,6 +76,8 @@ def assess(subject: Subject, items: Sequence[Item]) -> Assessment:
         if item["status"] != "ok":
             found.unknown.append(f"{item['name']} gave no result, so that is unchecked. {cite}")
             continue
+        if item["name"] == "weigh_alert" and item["result"]["entity"]["id"] == subject.id:
+            found.against += [f"{one['text']} {cite}" for one in item["result"]["reasons"] if one["side"] == "innocent"]
         if item["name"] in (*NOTES, "weigh_alert") or _works_up(item, subject):
             continue
         points = found.concerns if _lead_gives_concern(item) else found.followed
@@ -129,7 +131,7 @@ def _from_work_up(subject: Subject, work: WorkUp) -> Iterator[Point]:
     if work.documents:
         yield from _from_documents(work.documents)
     for line in work.not_checked:
-        yield "unknown", f"Not checked: {line}"
+        yield "unknown", line if line.startswith("Not ") else f"Not checked: {line}"
     for warning in work.warnings:
         if warning not in work.not_checked:
             yield "unknown", warning

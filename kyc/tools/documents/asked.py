@@ -9,9 +9,15 @@ from kyc.graph.connection import Graph
 from kyc.graph.entities import NAMED_LABELS
 from kyc.graph.on_file import names_with
 from kyc.schemas import Subject
+from kyc.text import fold
 from kyc.tools.memories.mentions import named_in
 
 LABELS = (*NAMED_LABELS, "Account")
+_ASKING_FOR_ADVERSE = """
+a about adverse against any anyone anything are bad check client clients coverage customer customers do does for has
+have he her him hits is list me media negative news of on our press reports s search she show the them there they we
+what which who with
+"""
 
 
 def named_and_topic(graph: Graph, query: str) -> tuple[list[Subject], str]:
@@ -28,3 +34,9 @@ def named_and_topic(graph: Graph, query: str) -> tuple[list[Subject], str]:
         subjects.append(Subject(id=key.id, label=key.label, name=parties[key].name))
         topic = topic[:start] + " " * (end - start) + topic[end:]
     return subjects, " ".join(topic.split()) if re.search(r"\w", topic) else ""
+
+
+def only_asks_for_adverse(topic: str) -> bool:
+    """ "Any adverse media?" has nothing to match: a story of a crime doesn't call itself that."""
+    words = set(fold(topic).split())
+    return not words.isdisjoint(("adverse", "negative", "bad")) and words <= set(_ASKING_FOR_ADVERSE.split())

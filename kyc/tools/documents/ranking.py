@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 WORDS = 0.008  # for each point of BM25, so that a poor match counts for little even if it is the best
 EXACT = 0.3  # for having every number of the question, which a vector can't tell from another
 LINKED, CANDIDATE = 0.3, 0.15  # its document names someone who was asked about
+SHORT = 5  # passages; all of such a letter is about whom it names
 RERANKED = 16
 E5_SPREAD = 5  # its cosines lie this much closer together than MiniLM's
 MIN_SIMILARITY = 0.25  # below this, a passage with none of the words is about something else
@@ -79,7 +80,7 @@ def ranked(
         if nearness := _nearness(passage, mentions):
             one.score += nearness
             one.found_by.append("entity")
-        if one.found_by:
+        if one.found_by or only:
             found.append(one)
     return sorted(found, key=lambda one: (-one.score, one.passage["id"]))
 
@@ -129,10 +130,12 @@ def _nearness(passage: Row, mentions: Sequence[Mention]) -> float:
 
 def telling_places(mentions: Sequence[Mention]) -> list[str]:
     """With no topic: what speaks for or against them first, then each document's first word of them, then the rest."""
-    first, second, rest = [], [], []
+    first, second, rest, unnamed = [], [], [], []
     for mention in sorted(mentions, key=lambda mention: not mention.is_link):
         places = [f"{mention.document_id}.{place}" for place in mention.passages or [1]]
         first += [f"{mention.document_id}.{one.passage}" for one in (mention.accusation, mention.denial) if one]
         second.append(places[0])
         rest += places[1:]
-    return list(dict.fromkeys([*first, *second, *rest]))
+        if mention.is_link and mention.length <= SHORT:
+            unnamed += [f"{mention.document_id}.{place}" for place in range(1, mention.length + 1)]
+    return list(dict.fromkeys([*first, *second, *rest, *unnamed]))

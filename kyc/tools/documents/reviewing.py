@@ -20,10 +20,10 @@ from kyc.workspace.actor import Actor, Right
 
 MOST_LISTED = 50
 _SAYS: dict[Verdict, str] = {
-    "confirmed": "is about",
-    "rejected": "is not about",
-    "adverse": "is about, and speaks against,",
-    "harmless": "is about, and says nothing against,",
+    "confirmed": "is about {}",
+    "rejected": "is not about {}",
+    "adverse": "is about {}, and is adverse",
+    "harmless": "is about {}, and is harmless",
 }
 
 
@@ -99,7 +99,7 @@ class DocumentWork:
                     f"{quoted(document.name)} doesn't name {subject.title}. "
                     f"To file it under them, import it again with --about {subject.id}."
                 )
-            finding = f"The document {quoted(document.name)} ({document.id}) {_SAYS[verdict]} {subject.title}"
+            finding = f"The document {quoted(document.name)} {_SAYS[verdict].format(subject.title)}"
             content = f"{finding}: {reason[:MAX_REASON_CHARACTERS]}"
             memory = new_record(self._actor, content, None, [], self._workspace.embedder)
             memory |= {"kyc_mention": stored.mention_id(document.id, subject.key), "kyc_verdict": verdict}
