@@ -67,12 +67,11 @@ def test_questions_in_plain_words(papers, converse):
 
 
 def test_what_the_records_cannot_answer_is_offered_to_the_documents(papers, converse):
-    everyone, _, pointing, unplaced, picked = converse(
+    everyone, unplaced, picked, pointing = converse(
         "Which customers have adverse media?",
-        "Search the documents for a motorbike",
-        "Who sent it?",
         "Was Maria Lopez convicted?",
         "1",
+        "Who sent it?",
     )
     assert "adverse words about: Maria Lopez (C1); Sam Brown (C4), or a namesake;" in everyone["answer"]
     assert pointing["tool_calls"] == unplaced["tool_calls"] == [] and "passages in the documents" in unplaced["answer"]
@@ -237,6 +236,14 @@ def test_documents_keep_a_default_model_from_being_a_hosted_one(empty, add, kyc)
     assert "1 document" in kyc("generate", "--customers", 20).err
     kyc("generate", "--customers", 20, "--force")
     assert read_state(empty.graph).document_nodes == 0
+
+
+def test_a_graph_of_format_4_gets_its_indexes(bank, add, call):
+    for index in ("kyc_passage_text", "kyc_passage_meaning"):
+        bank.graph.write(f"DROP INDEX {index}")
+    bank.graph.write("MATCH (s:KycState {id: 'state'}) SET s.format = 4")
+    add(letter=LETTER)
+    assert call(bank, "search_documents", query="motorbike").passages[0].found_by == ["words", "meaning"]
 
 
 def test_a_payments_amount_bears_a_name_out(bank, add, call):

@@ -42,7 +42,8 @@ def test_ordinary_turns_fit_one_screen_and_open_with_the_answer(demo, kyc, monke
 def test_an_investigation_opens_with_its_conclusion_and_gives_no_false_comfort(demo, kyc, truth):
     member = next(plant for plant in truth if plant["kind"] == "ring" and plant["customer_ids"])["customer_ids"][0]
     turn = kyc("ask", f"/investigate {member}", "--json").json
-    assert re.match(r".* gives concern on \d+ points?, and \d+ points are unknown", turn["answer"])
+    assert turn["answer"].startswith("Proposed outcome for ")
+    assert re.search(r" gives concern on \d+ points?, and \d+ points are unknown", turn["answer"])
     against = turn["answer"].partition("What speaks against:")[2].partition("What is unknown:")[0]
     assert "flag" not in against and "screening" not in against and "no real screening" in turn["answer"]
     names = [call["name"] for call in turn["tool_calls"]]
