@@ -87,8 +87,10 @@ class Passages(Result):
         sentences = []
         if self.unnamed:
             sentences.append(f"No imported document names {listing((one.title for one in self.unnamed), last='or')}.")
-        if self.adverse is not None and (self.mentions or not self.unnamed):
+        if self.adverse:
             sentences.append(f"Imported documents have adverse words about: {_named(self.adverse)}.")
+        elif self.adverse is not None and not (self.unread or self.unnamed):
+            sentences.append("No adverse words were found in the imported documents, which clears nobody.")
         if self.unread:
             sentences.append(f"A person has yet to read what may be adverse about: {_named(self.unread)}.")
         if not self.passages:
@@ -201,7 +203,7 @@ def _titles(mentions: Sequence[Mention], bearing: Bearing) -> list[str]:
 
 def _named(titles: list[str]) -> str:
     more = [f"{len(titles) - MOST_NAMED:,} more"] if titles[MOST_NAMED:] else []
-    return "; ".join([*titles[:MOST_NAMED], *more]) or "nobody, which clears nobody"
+    return "; ".join([*titles[:MOST_NAMED], *more])
 
 
 def _standing_mentions(graph: Graph, subject: Subject) -> list[Mention]:
