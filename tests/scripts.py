@@ -21,6 +21,7 @@ def every_tool(demo, truth):
         /detect_patterns limit=15
         /list_alerts
         /assess_risk {a}
+        /weigh_alert {a}
         /find_networks 2
         /screen_name {listed}
         /screen_counterparties

@@ -26,6 +26,7 @@ def test_every_tools_statements_hold_all_that_its_view_shows(demo, kyc, truth):
     kyc(stdin=every_tool(demo, truth))
     evidence = Conversation.latest(demo.folder).evidence
     untried = {"generate_cypher", "write_cypher", "correct_memory", "read_evidence", "calculate"}
+    untried |= {"search_documents", "propose_fact"}  # the demo has no documents
     assert {item.name for item in evidence if item.ok} == all_tools().keys() - untried
     for item in evidence:
         stated = " ".join(statement.text for statement in statements_of(item))

@@ -31,7 +31,10 @@ from kyc.tools.documents.dossier import media_gap, partial_imports, with_account
 from kyc.tools.documents.ranking import Ranked, ranked, reranked, telling_places, vector_of
 
 MOST_NAMED = 20
-NO_DOCUMENT = "No document has been imported, so nothing was searched. Add some with `kyc import document FILE`."
+NO_DOCUMENT = (
+    "I can't answer that: no document has been imported, so nothing was searched. "
+    "Add some with `kyc import document FILE`, or search the web with /media."
+)
 _ABOUT_MEDIA = re.compile(r"(?i)\b(?:adverse|negative|media|news|press)\b")
 
 

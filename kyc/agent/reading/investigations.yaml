@@ -230,9 +230,10 @@ search_documents:
   says: passages in the documents
   signs: |-
     \b(?:adverse media|negative (?:news|media|press)|bad press|in the (?:news|press|papers|media)|any (?:news|press|media)|media (?:coverage|reports?|hits?))\b
-    |\b(?:news (?:stor\w+|articles?|reports?|about|on)|press (?:coverage|reports?)|newspapers?|articles?|advisor(?:y|ies)|passages?|paperwork|correspondence)\b
-    |(?<!identity )(?<!id )\b(?:doc(?:ument)?s?|files?|letters?|e-?mails?|pdfs?|contracts?|invoices?|extract|notice)\b (?:\w+ ){0,2}
-    (?:say|says|said|mention\w*|name \ufffc|names|discuss\w*|talks?|states?|describ\w+|refers?|explain\w*)\b
+    |\b(?:news (?:stor\w+|articles?|reports?|about|on)|press (?:coverage|reports?)|advisories|passages?)\b
+    |\b(?:in|from|does|do|search|any) (?:the |that |this |our |her |his |their )?(?:newspapers?|articles?|paperwork|correspondence)\b
+    |\b(?:what|which|does|do|did|any|an?|find|show|list) (?:\S+ ){0,4}(?<!identity )(?<!id )(?:doc(?:ument)?s?|advisory|files?|letters?|e-?mails?|pdfs?|contracts?|invoices?|extract|notice)\b (?:\w+ ){0,2}
+    (?:say|says|said|mention\w*|names? \ufffc|discuss\w*|talks?|states?|describ\w+|refers?|explain\w*)\b
     |\b(?:search|check|look (?:in|through)|according to|in|from) (?:the |our |her |his |their |any |all |imported |uploaded )+(?:documents|docs|pdfs)\b
     |\bwhat (?:does|do|did) (?:the|his|her|their|that|this) (?:\w+ ){0,2}(?:news|closing statement|report|agreement|deed|will|story|bill|judgment) say\b
     |\b[\w-]+\.(?:pdf|docx|eml|msg|html?|txt|md)\b|\bhave an? (?:receipt|bill of sale)\W*$|\bproof of (?:source|funds|income)
